@@ -1,0 +1,11 @@
+# Compiles a text file into a target: #include "embedded/NAME.inc" gives its text as a string literal.
+function(noncegrid_embed target file)
+    get_filename_component(name ${file} NAME)
+    get_filename_component(path ${file} ABSOLUTE)
+    file(READ ${path} text)
+    set(generated ${PROJECT_BINARY_DIR}/generated)
+    file(WRITE ${generated}/${name}.new "R\"embedded(${text})embedded\"\n")
+    configure_file(${generated}/${name}.new ${generated}/embedded/${name}.inc COPYONLY)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+    target_include_directories(${target} PRIVATE ${generated})
+endfunction()

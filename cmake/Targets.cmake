@@ -1,0 +1,36 @@
+# Settings that every target of the project shares.
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+
+# Most of the compile time goes into library headers, so a folder's files are compiled together.
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+    set(CMAKE_UNITY_BUILD ON)
+endif()
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 16)
+
+function(noncegrid_configure target)
+    target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR})
+    target_compile_options(${target} PRIVATE
+        -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers
+        # GCC 12 reports an overlap in every "text" + std::string (its bug 105329).
+        $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>
+        $<$<BOOL:${NONCEGRID_WERROR}>:-Werror>)
+    if(NONCEGRID_SANITIZE)
+        target_compile_options(${target} PRIVATE -fsanitize=${NONCEGRID_SANITIZE} -fno-sanitize-recover=all)
+        target_link_options(${target} PUBLIC -fsanitize=${NONCEGRID_SANITIZE})
+    endif()
+endfunction()
+
+# Makes the static library noncegrid_NAME from the .cpp files of the current folder.
+function(noncegrid_library name)
+    file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+    add_library(noncegrid_${name} STATIC ${sources})
+    noncegrid_configure(noncegrid_${name})
+    target_link_libraries(noncegrid_${name} PUBLIC ${ARGN})
+endfunction()

@@ -1,0 +1,67 @@
+// What the controller asks of anything that hashes: a GPU, a CPU thread, the emulator or a remote worker.
+#pragma once
+
+#include <memory>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "core/job.hpp"
+
+namespace noncegrid {
+
+/// A lease names at most this many messages.
+inline constexpr std::size_t kMaxLeaseMessages = 16384;
+
+struct Hit {
+    Index index;
+    MessageId message;
+
+    friend auto operator<=>(const Hit&, const Hit&) = default;
+};
+
+/// Some of a job's messages, and the indices to try on each.
+struct Lease {
+    /// Ascending.
+    std::vector<MessageId> messages{0};
+    Range range;
+    /// On the digest as hashed, not as printed. It is easier than the target, which a back end never sees.
+    Filter filter;
+    /// The report ends early rather than hold more hits than this (or than one index gives).
+    std::size_t max_hits = 1 << 16;
+    /// The hashes that the whole search is likely to need yet, which says whether compiling would pay.
+    double outlook = 0;
+};
+
+struct ScanReport {
+    /// How many of the lease's first indices were tried. 0 means "not ready yet; ask again".
+    Index covered = 0;
+    /// Every hit among them, ascending.
+    std::vector<Hit> hits;
+};
+
+struct BackendInfo {
+    /// "cuda", "cpu", "emulate" or "cluster".
+    std::string kind;
+    /// What a user sees, such as "gpu0". Workers of one name are shown as one device.
+    std::string device;
+    /// The CPU engine or the GPU's model.
+    std::string engine;
+    /// The SHA-256 blocks for a first lease: a millisecond's work or less.
+    double first_lease = 8192;
+    /// The time that a lease should take once the rate is known.
+    double lease_seconds = 0.25;
+};
+
+/// Used by one thread at a time. A failure is thrown as ResourceError.
+class Backend {
+public:
+    virtual ~Backend() = default;
+
+    virtual BackendInfo info() const = 0;
+    /// Returns soon after `stop` is requested, with what it has covered.
+    virtual ScanReport scan(const std::shared_ptr<const Messages>& messages, const Lease& lease,
+                            const std::stop_token& stop) = 0;
+};
+
+}  // namespace noncegrid

@@ -1,0 +1,43 @@
+// Raw bytes, their hex form, and safe ways to show them.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace noncegrid {
+
+/// Any bytes, zeros included; not necessarily text.
+using Bytes = std::string;
+using ByteView = std::string_view;
+
+std::string to_hex(ByteView bytes);
+
+/// Drops white space around `text`.
+std::string_view trim(std::string_view text);
+
+/// The digits of a hex argument in lower case, without white space, a BOM or `0x`. Characters in
+/// `also_allowed` pass through; any other is an InputError.
+std::string hex_digits(std::string_view text, std::string_view also_allowed = {});
+
+/// The value of one lower-case hex digit.
+constexpr unsigned hex_value(char digit) {
+    return digit <= '9' ? digit - '0' : digit - 'a' + 10;
+}
+
+/// Reads whole bytes, as `hex_digits` accepts them.
+Bytes parse_hex(std::string_view text);
+
+bool is_utf8(ByteView bytes);
+
+/// `text` with control characters and stray bytes as \xNN, so that it can't drive a terminal or break a line.
+std::string printable(ByteView text);
+
+/// A user's value for an error message: printable, in quotes, and cut short if long.
+std::string quote(ByteView text);
+
+/// The low `size` bytes of `value`, least significant first.
+Bytes little_endian(std::uint64_t value, std::size_t size);
+std::uint64_t read_little_endian(ByteView bytes);
+
+}  // namespace noncegrid

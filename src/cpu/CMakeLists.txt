@@ -1,0 +1,1 @@
+noncegrid_library(cpu noncegrid_plan)

@@ -1,0 +1,34 @@
+// The CPU back end: its engines, and the choice between them.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/backend.hpp"
+#include "plan/frame_cache.hpp"
+
+namespace noncegrid {
+
+struct EngineInfo {
+    std::string name;
+    std::string description;
+    /// Whether this processor can run it.
+    bool usable;
+    std::vector<HashKind> hashes;
+};
+
+/// Every engine of this build.
+std::vector<EngineInfo> cpu_engines();
+
+/// The engine that will hash `hash`: `requested`, or the fastest if that is empty. Throws InputError if the
+/// requested one is unknown, unusable or lacks the hash.
+std::string choose_engine(HashKind hash, const std::string& requested);
+
+/// One thread's back end. Threads of one search share `cache`.
+std::unique_ptr<Backend> make_cpu_backend(const std::string& engine, std::shared_ptr<FrameCache> cache);
+
+/// The threads that this process can keep busy.
+unsigned usable_cpu_threads();
+
+}  // namespace noncegrid

@@ -1,0 +1,1 @@
+noncegrid_library(plan noncegrid_core)

@@ -1,0 +1,1 @@
+noncegrid_library(verify noncegrid_core OpenSSL::Crypto)

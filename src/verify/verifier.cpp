@@ -1,0 +1,27 @@
+#include "verify/verifier.hpp"
+
+namespace noncegrid {
+
+Verifier::Verifier(std::shared_ptr<const Job> job) : job_(std::move(job)), hasher_(job_->messages.hash) {}
+
+Verifier::Finding Verifier::examine(const Hit& hit) {
+    const Messages& messages = job_->messages;
+    if (absorbed_ != hit.message) {
+        hasher_.set_prefix(messages.prefixes[hit.message]);
+        absorbed_ = hit.message;
+    }
+    Finding finding{{hit, messages.space(hit.message).nonce(hit.index), {}}, std::nullopt};
+    Attempt& attempt = finding.attempt;
+    attempt.hash = hasher_.hash_after_prefix(attempt.nonce, messages.suffix).in_order(job_->order);
+    if (job_->target.accepts(attempt.hash)) {
+        finding.solution = Solution(attempt);
+    }
+    return finding;
+}
+
+Verdict judge(HashKind hash, DisplayOrder order, const Target& target, ByteView message) {
+    const Digest digest = openssl_hash(hash, message).in_order(order);
+    return {digest, target.why_not(digest)};
+}
+
+}  // namespace noncegrid

@@ -1,0 +1,23 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+# Makes the test program NAME_tests from the .cpp files of the folder NAME.
+function(noncegrid_tests name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "LABEL" "")
+    file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
+    add_executable(${name}_tests ${sources})
+    noncegrid_configure(${name}_tests)
+    # Optimising test bodies would cost more time than it saves.
+    target_compile_options(${name}_tests PRIVATE -O0)
+    target_link_libraries(${name}_tests PRIVATE
+        noncegrid_test_support GTest::gmock GTest::gtest_main ${arg_UNPARSED_ARGUMENTS})
+    if(NOT arg_LABEL)
+        set(arg_LABEL ${name})
+    endif()
+    gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
+        PROPERTIES LABELS ${arg_LABEL} TIMEOUT 300)
+endfunction()
+
+add_subdirectory(support)
+
+noncegrid_tests(cpu noncegrid_cpu)

@@ -1,0 +1,1 @@
+noncegrid_library(test_support noncegrid_verify GTest::gtest)

@@ -1,0 +1,47 @@
+// The suite that every back end and engine passes: its hits must be exactly those of an OpenSSL loop.
+#pragma once
+
+#include <functional>
+#include <ostream>
+#include <random>
+#include <span>
+
+#include "core/backend.hpp"
+
+namespace noncegrid {
+
+void PrintTo(const Hit& hit, std::ostream* out);
+
+namespace test {
+
+Bytes random_bytes(std::mt19937_64& random, std::size_t size);
+
+std::shared_ptr<const Messages> one_message(HashKind hash, Bytes prefix, NonceSpace space, Bytes suffix = {});
+
+/// Passes hashes that start with `bits` zero bits.
+Filter leading_zeros(HashKind hash, unsigned bits);
+
+std::vector<Hit> openssl_hits(const Messages& messages, const Lease& lease);
+
+/// Scans until the whole lease is covered, however many calls that takes.
+std::vector<Hit> scan_all(Backend& backend, const std::shared_ptr<const Messages>& messages, Lease lease);
+
+void expect_exact_hits(Backend& backend, const std::shared_ptr<const Messages>& messages, const Lease& lease);
+
+struct SuiteOptions {
+    HashKind hash;
+    /// Only every n-th case of a long sweep runs, for back ends that compile a kernel for each.
+    std::size_t stride = 1;
+    /// A high outlook asks a GPU for specialised kernels, and 0 for the generic one.
+    double outlook = 1e30;
+};
+
+struct ExactHitCheck {
+    const char* name;
+    void (*run)(Backend&, const SuiteOptions&);
+};
+
+std::span<const ExactHitCheck> exact_hit_checks();
+
+}  // namespace test
+}  // namespace noncegrid
