@@ -23,6 +23,8 @@ add_subdirectory(src/core)
 add_subdirectory(src/verify)
 add_subdirectory(src/plan)
 add_subdirectory(src/cpu)
+add_subdirectory(src/puzzles)
+add_subdirectory(src/control)
 
 if(NONCEGRID_TESTS)
     enable_testing()

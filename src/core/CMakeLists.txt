@@ -1,2 +1,2 @@
-noncegrid_library(core fmt::fmt Threads::Threads)
+noncegrid_library(core fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
 target_compile_definitions(noncegrid_core PUBLIC NONCEGRID_VERSION="${PROJECT_VERSION}")

@@ -1,0 +1,1 @@
+noncegrid_library(control noncegrid_verify)

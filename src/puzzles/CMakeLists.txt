@@ -1,0 +1,1 @@
+noncegrid_library(puzzles noncegrid_verify)

@@ -1,0 +1,39 @@
+// A puzzle lowers to a job, and turns the job's solutions back into its own form.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "core/job.hpp"
+#include "verify/verifier.hpp"
+
+namespace noncegrid {
+
+/// A field that a puzzle adds to a solution's JSON record.
+struct Field {
+    std::string name;
+    std::string value;
+    /// Whether `value` is JSON already (a number or an object), not a string to be quoted.
+    bool is_json = false;
+};
+
+struct Rendering {
+    /// For plain output, without the final newline.
+    std::string plain;
+    /// Besides `index`, `hash` and `zero_bits`, which every solution has.
+    std::vector<Field> fields;
+};
+
+struct Puzzle {
+    Job job;
+    /// Uses the solution's nonce bytes, not its index: a checkpoint may bring its own layout.
+    std::function<Rendering(const Solution&)> render;
+    /// Choices that the puzzle made at random or by the clock. A checkpoint keeps them for the next run.
+    std::string memo;
+};
+
+/// `nonce`, where the bytes are valid UTF-8, and `nonce_hex`.
+std::vector<Field> nonce_fields(ByteView nonce);
+
+}  // namespace noncegrid
