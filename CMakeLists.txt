@@ -25,6 +25,7 @@ add_subdirectory(src/plan)
 add_subdirectory(src/cpu)
 add_subdirectory(src/puzzles)
 add_subdirectory(src/control)
+add_subdirectory(src/bench)
 
 if(NONCEGRID_TESTS)
     enable_testing()

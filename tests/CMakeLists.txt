@@ -21,3 +21,5 @@ endfunction()
 add_subdirectory(support)
 
 noncegrid_tests(cpu noncegrid_cpu)
+noncegrid_tests(bench noncegrid_bench)
+target_compile_definitions(bench_tests PRIVATE NONCEGRID_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")

@@ -1,0 +1,1 @@
+noncegrid_library(bench noncegrid_cpu noncegrid_verify)
