@@ -1,0 +1,34 @@
+// The `genesis` puzzle: the first block of a chain, built as Bitcoin Core's CreateGenesisBlock builds it.
+#pragma once
+
+#include "puzzles/puzzle.hpp"
+
+namespace noncegrid {
+
+/// A coinbase script holds 100 bytes, of which 9 go before a message this long.
+inline constexpr std::size_t kMaxGenesisMessageBytes = 91;
+/// Bitcoin Core's limit for a script that can be spent.
+inline constexpr std::size_t kMaxOutputScriptBytes = 10000;
+
+struct Genesis {
+    Bytes message;
+    Bytes output_script;
+    std::uint32_t time = 0;
+    /// The target in compact form.
+    std::uint32_t bits = 0;
+    std::uint32_t version = 1;
+    std::uint64_t reward = 5'000'000'000;
+};
+
+/// The script that pays to a key of 33 or 65 bytes. The key need not lie on the curve; testnet4's does not.
+Bytes pay_to_public_key(ByteView key);
+
+/// The block's only transaction. Throws InputError if the message or the script is too long.
+Bytes genesis_coinbase(const Genesis& genesis);
+
+/// Counts from nonce 0, and rolls the time when the nonces run out.
+Puzzle genesis_puzzle(const Genesis& genesis);
+
+Verdict verify_genesis(const Genesis& genesis, std::uint32_t nonce);
+
+}  // namespace noncegrid

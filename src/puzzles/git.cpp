@@ -1,0 +1,142 @@
+// The padding is spaces and tabs. It is the last line of an unsigned commit, so no block follows it:
+//
+//   commit SIZE\0 headers \n message \n PADDING \n
+//
+// A signature covers all but the signature headers, so there the padding follows the end marker:
+//
+//   commit SIZE\0 headers gpgsig -----BEGIN … -----END … SIGNATURE----- PADDING \n\n message
+#include "puzzles/git.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <optional>
+
+#include "core/error.hpp"
+
+namespace noncegrid {
+namespace {
+
+constexpr ByteView kPaddingSymbols = " \t";
+/// The last block takes up to 54 symbols. This leaves 32 for x, so that a launch never changes that block.
+constexpr std::size_t kShortestPadding = 86;
+
+/// A commit's text on either side of its padding.
+struct PaddingPlace {
+    Bytes before;
+    Bytes after;
+};
+
+Bytes object_header(std::size_t size) {
+    return fmt::format("commit {}", size) + '\0';
+}
+
+/// Where the end marker of the signature in `value` ends.
+std::size_t end_of_armour(ByteView value) {
+    for (const ByteView kind : {"PGP", "SSH"}) {
+        if (value.starts_with(fmt::format("-----BEGIN {} SIGNATURE-----", kind))) {
+            const std::string marker = fmt::format("\n -----END {} SIGNATURE-----", kind);
+            const std::size_t at = value.rfind(marker);
+            if (at == ByteView::npos) {
+                throw InputError(fmt::format("the commit's {} signature has no end marker", kind));
+            }
+            return at + marker.size();
+        }
+    }
+    throw InputError(fmt::format(
+        "the commit's signature starts with {}; only PGP and SSH signatures are known to survive padding",
+        quote(value.substr(0, value.find('\n')))));
+}
+
+/// Where the end marker of the last signature ends, if the commit is signed.
+std::optional<std::size_t> end_of_signature(ByteView text) {
+    std::optional<std::size_t> found;
+    for (std::size_t start = 0, end = 0; start < text.size() && text[start] != '\n'; start = end + 1) {
+        // A header goes on in the lines that start with a space.
+        end = text.find('\n', start);
+        while (end != ByteView::npos && text.substr(end + 1).starts_with(' ')) {
+            end = text.find('\n', end + 1);
+        }
+        end = std::min(end, text.size());
+        const ByteView header = text.substr(start, end - start);
+        for (const ByteView name : {"gpgsig ", "gpgsig-sha256 "}) {
+            if (header.starts_with(name)) {
+                found = start + name.size() + end_of_armour(header.substr(name.size()));
+            }
+        }
+    }
+    return found;
+}
+
+PaddingPlace place_after_message(Bytes text) {
+    if (!text.ends_with('\n')) {
+        text += '\n';
+    }
+    if (text.find("\n\n") == Bytes::npos) {
+        text += '\n';
+    }
+    const std::size_t before_blanks = text.find_last_not_of(kPaddingSymbols, text.size() - 2);
+    const bool ends_in_padding = before_blanks != Bytes::npos && text[before_blanks] == '\n' &&
+                                 text.size() - before_blanks - 2 >= kShortestPadding;
+    return {ends_in_padding ? text.substr(0, before_blanks + 1) : text, "\n"};
+}
+
+PaddingPlace find_padding_place(const Bytes& text) {
+    const std::optional<std::size_t> marker_end = end_of_signature(text);
+    if (!marker_end) {
+        return place_after_message(text);
+    }
+    const std::size_t rest = std::min(text.find_first_not_of(kPaddingSymbols, *marker_end), text.size());
+    return {text.substr(0, *marker_end), text.substr(rest)};
+}
+
+/// A block's worth of lengths, so that one of them ends at the best place. The object's header spells out
+/// its size, so they must all give a size with the same number of digits.
+FreeLength padding_lengths(std::size_t unpadded_bytes, std::size_t block_bytes) {
+    const auto header_bytes = [&](std::size_t padding) {
+        return object_header(unpadded_bytes + padding).size();
+    };
+    std::size_t shortest = kShortestPadding;
+    while (header_bytes(shortest) != header_bytes(shortest + block_bytes - 1)) {
+        ++shortest;
+    }
+    return {Alphabet(kPaddingSymbols), shortest, shortest + block_bytes - 1};
+}
+
+Rendering render_commit(const Solution& solution) {
+    Rendering rendering{solution.hash().hex(), nonce_fields(solution.nonce())};
+    rendering.fields.push_back({"commit", rendering.plain});
+    return rendering;
+}
+
+}  // namespace
+
+Digest Commit::id() const {
+    return openssl_hash(hash, object_header(text.size()) + text);
+}
+
+Puzzle git_puzzle(const Commit& commit, const Target& target) {
+    const PaddingPlace place = find_padding_place(commit.text);
+    const std::size_t unpadded = place.before.size() + place.after.size();
+    const FreeLength lengths = padding_lengths(unpadded, traits(commit.hash).block_bytes());
+    const std::size_t prefix_bytes = object_header(unpadded + lengths.shortest).size() + place.before.size();
+    const NonceSpace space = fastest_space(commit.hash, lengths, prefix_bytes, place.after.size());
+
+    const Bytes prefix = object_header(unpadded + space.length_at(0)) + place.before;
+    const Messages messages{commit.hash, {prefix}, place.after, {space}};
+    messages.validate();
+    return {{messages, target}, render_commit};
+}
+
+Commit solved_commit(const Puzzle& puzzle, const Solution& solution) {
+    const Messages& messages = puzzle.job.messages;
+    const Bytes& prefix = messages.prefixes[0];
+    return {messages.hash, prefix.substr(prefix.find('\0') + 1) + solution.nonce() + messages.suffix};
+}
+
+Verdict verify_commit(const Commit& commit, const Target& target) {
+    const Digest id = commit.id();
+    return {id, target.why_not(id)};
+}
+
+}  // namespace noncegrid

@@ -1,0 +1,25 @@
+// The `git` puzzle: white space that gives a commit a chosen id, and changes nothing that git shows of it.
+#pragma once
+
+#include "puzzles/puzzle.hpp"
+
+namespace noncegrid {
+
+struct Commit {
+    /// The repository's object format: sha1 or sha256.
+    HashKind hash = HashKind::sha1;
+    /// As `git cat-file commit` prints it.
+    Bytes text;
+
+    Digest id() const;
+};
+
+/// Padding from an earlier search is replaced. Throws InputError for a signature that is not PGP or SSH.
+Puzzle git_puzzle(const Commit& commit, const Target& target);
+
+/// The commit that a solution of `git_puzzle` stands for.
+Commit solved_commit(const Puzzle& puzzle, const Solution& solution);
+
+Verdict verify_commit(const Commit& commit, const Target& target);
+
+}  // namespace noncegrid

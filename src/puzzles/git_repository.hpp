@@ -1,0 +1,49 @@
+// Reads and writes commits and branches by running git.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "puzzles/git.hpp"
+#include "puzzles/subprocess.hpp"
+
+namespace noncegrid {
+
+/// A branch, or a detached HEAD, and the commit that it was last seen at.
+struct BranchTip {
+    /// "refs/heads/…" or "HEAD".
+    std::string ref;
+    Digest commit;
+};
+
+/// Throws InputError for a missing repository or revision, and ResourceError if git can't run or write.
+class GitRepository {
+public:
+    /// `folder` is any folder within the repository.
+    explicit GitRepository(std::string folder = ".") : folder_(std::move(folder)) {}
+
+    /// The object as it is stored, whatever a replace ref shows in its place. A tag gives its commit.
+    Commit read_commit(const std::string& revision) const;
+
+    /// What `--amend` would move for `revision`, which was read as `commit`. Refuses a commit that is not
+    /// the tip of the branch named, or of the current one.
+    BranchTip branch_at(const std::string& revision, const Digest& commit) const;
+
+    void write_commit(const Commit& commit) const;
+
+    /// Moves `tip`, through the reflog, unless something else has moved it.
+    void move_branch(BranchTip& tip, const Digest& to) const;
+
+private:
+    ProgramResult git(std::vector<std::string> arguments, ByteView input = {}) const;
+    /// The output of `git rev-parse --verify`, with `option` if it is not empty.
+    std::string resolve(const std::string& revision, const std::string& option = {}) const;
+    /// The full name of the ref that `revision` is; "HEAD" if that is detached; empty if it is no ref.
+    std::string ref_name(const std::string& revision) const {
+        return resolve(revision, "--symbolic-full-name");
+    }
+
+    std::string folder_;
+};
+
+}  // namespace noncegrid

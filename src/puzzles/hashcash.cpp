@@ -1,0 +1,224 @@
+#include "puzzles/hashcash.hpp"
+
+#include <fmt/core.h>
+#include <openssl/rand.h>
+
+#include <algorithm>
+#include <array>
+
+#include "core/error.hpp"
+
+namespace noncegrid {
+namespace {
+
+using std::chrono::sys_seconds;
+
+constexpr std::size_t kStampFields = 7;
+constexpr std::size_t kMaxStampBytes = 16384;
+constexpr std::size_t kMintedDateDigits = 6;
+/// 96 bits, as many as the hashcash tool draws.
+constexpr std::size_t kRandomSymbols = 16;
+/// The counter ends the stamp. From this length on it fills the last block and leaves x five symbols or
+/// more in the one before.
+constexpr std::size_t kShortestCounter = 60;
+constexpr std::size_t kLongestCounter = 128;
+/// How far a sender's clock may run ahead, as in the hashcash tool.
+constexpr std::chrono::days kClockGrace{2};
+
+std::string ascii_lower(std::string_view text) {
+    std::string lower(text);
+    for (char& letter : lower) {
+        letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+    }
+    return lower;
+}
+
+bool all_digits(std::string_view text) {
+    return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
+}
+
+bool is_stamp_symbols(std::string_view text) {
+    const std::string symbols = std::string(Alphabet::named("base64").symbols()) + "=";
+    return text.find_first_not_of(symbols) == std::string_view::npos;
+}
+
+void check_stamp_field(std::string_view name, std::string_view value, std::size_t limit) {
+    if (value.size() > limit) {
+        throw InputError(fmt::format("the {} has {} bytes; the limit is {}", name, value.size(), limit));
+    }
+    if (value.find(':') != std::string_view::npos) {
+        throw InputError(
+            fmt::format("the {} {} has a colon, which separates a stamp's fields", name, quote(value)));
+    }
+    if (printable(value) != value) {
+        throw InputError(
+            fmt::format("the {} {} has a control character or is not UTF-8", name, quote(value)));
+    }
+}
+
+std::chrono::year_month_day utc_day(sys_seconds time) {
+    return std::chrono::floor<std::chrono::days>(time);
+}
+
+/// The date, then the random field.
+std::string fresh_stamp_memo(sys_seconds now) {
+    std::array<unsigned char, kRandomSymbols> random{};
+    if (RAND_bytes(random.data(), static_cast<int>(random.size())) != 1) {
+        throw ResourceError("OpenSSL's random generator failed");
+    }
+    const auto day = utc_day(now);
+    std::string memo =
+        fmt::format("{:02}{:02}{:02}", int{day.year()} % 100, unsigned{day.month()}, unsigned{day.day()});
+    const Alphabet base64 = Alphabet::named("base64");
+    for (const unsigned char byte : random) {
+        memo += base64[byte % base64.radix()];
+    }
+    return memo;
+}
+
+bool is_stamp_memo(std::string_view memo) {
+    return memo.size() == kMintedDateDigits + kRandomSymbols &&
+           all_digits(memo.substr(0, kMintedDateDigits)) && is_stamp_symbols(memo);
+}
+
+/// The moments that a stamp's date can stand for.
+struct StampDate {
+    sys_seconds first;
+    sys_seconds last;
+};
+
+/// Reads YY[MM[DD[hh[mm[ss]]]]] in the century that brings it nearest to `now`.
+StampDate parse_stamp_date(std::string_view text, sys_seconds now) {
+    using namespace std::chrono;
+    const auto refuse = [&] {
+        return InputError(fmt::format("the stamp's date {} is not a valid YYMMDD[hhmm[ss]]", quote(text)));
+    };
+    std::array parts{0, 1, 1, 0, 0, 0};
+    if (!all_digits(text) || text.size() % 2 != 0 || text.size() > 2 * parts.size()) {
+        throw refuse();
+    }
+    for (std::size_t i = 0; i < text.size() / 2; ++i) {
+        parts[i] = std::stoi(std::string(text.substr(2 * i, 2)));
+    }
+    const auto [yy, mm, dd, hour, minute, second] = parts;
+    const int earliest_year = int{utc_day(now).year()} - 50;
+    const year_month_day date = year(earliest_year + (yy + 100 - earliest_year % 100) % 100) / mm / dd;
+    if (!date.ok() || hour > 23 || minute > 59 || second > 60) {
+        throw refuse();
+    }
+    const sys_seconds first = sys_days(date) + hours(hour) + minutes(minute) + seconds(second);
+    // A date that names only a month or a year still counts as one day, or it would stay fresh for long.
+    const std::array<seconds, 6> spans{days(1), days(1), days(1), hours(1), minutes(1), seconds(1)};
+    return {first, first + spans[text.size() / 2 - 1] - seconds(1)};
+}
+
+/// Drops a mail header's name, and joins its folded lines.
+std::string unfold_stamp(std::string_view text) {
+    constexpr std::string_view header_name = "x-hashcash:";
+    text = trim(text.substr(text.starts_with("\xef\xbb\xbf") ? 3 : 0));
+    if (ascii_lower(text.substr(0, header_name.size())) != header_name) {
+        return std::string(text);
+    }
+    std::string stamp;
+    for (text.remove_prefix(header_name.size()); !text.empty();) {
+        const std::string_view line = text.substr(0, text.find('\n'));
+        stamp += trim(line);
+        text.remove_prefix(std::min(line.size() + 1, text.size()));
+    }
+    return stamp;
+}
+
+struct Stamp {
+    unsigned claimed_bits;
+    StampDate date;
+    std::string resource;
+};
+
+Stamp parse_stamp(const std::string& text, sys_seconds now) {
+    if (text.size() > kMaxStampBytes) {
+        throw InputError(fmt::format("the stamp has {} bytes; the limit is {}", text.size(), kMaxStampBytes));
+    }
+    std::vector<std::string> fields(1);
+    for (const char symbol : text) {
+        if (symbol == ':') {
+            fields.emplace_back();
+        } else {
+            fields.back() += symbol;
+        }
+    }
+    if (fields[0] != "1") {
+        throw InputError(fmt::format("{} is not a version 1 stamp, which starts with '1:'", quote(text)));
+    }
+    if (fields.size() != kStampFields) {
+        throw InputError(
+            fmt::format("the stamp has {} fields, not the 7 of 1:bits:date:resource:extension:random:counter",
+                        fields.size()));
+    }
+    const std::string& bits = fields[1];
+    if (!all_digits(bits) || bits.size() > 3 || std::stoul(bits) > kMaxStampBits) {
+        throw InputError(
+            fmt::format("the stamp's bits {} are not a number from 0 to {}", quote(bits), kMaxStampBits));
+    }
+    if (!is_stamp_symbols(fields[5] + fields[6])) {
+        throw InputError("the stamp's random field and counter may hold only A-Z, a-z, 0-9, +, / and =");
+    }
+    return {static_cast<unsigned>(std::stoul(bits)), parse_stamp_date(fields[2], now), fields[3]};
+}
+
+std::string why_stamp_fails(const Stamp& stamp, unsigned zero_bits, const StampDemands& demands,
+                            sys_seconds now) {
+    if (zero_bits < stamp.claimed_bits) {
+        return fmt::format("the stamp claims {} zero bits, and its hash has {}", stamp.claimed_bits,
+                           zero_bits);
+    }
+    if (demands.zero_bits && stamp.claimed_bits < *demands.zero_bits) {
+        return fmt::format("the stamp is worth the {} bits that it claims, not {}", stamp.claimed_bits,
+                           *demands.zero_bits);
+    }
+    if (demands.resource && ascii_lower(trim(*demands.resource)) != ascii_lower(stamp.resource)) {
+        return fmt::format("the stamp is for {}, not {}", quote(stamp.resource), quote(*demands.resource));
+    }
+    if (demands.max_age && now - stamp.date.last > *demands.max_age) {
+        return fmt::format("the stamp has expired: its age is {}", format_duration(now - stamp.date.last));
+    }
+    if (demands.max_age && stamp.date.first - now > kClockGrace) {
+        return fmt::format("the stamp is dated {} in the future", format_duration(stamp.date.first - now));
+    }
+    return {};
+}
+
+}  // namespace
+
+Puzzle hashcash_puzzle(const StampOrder& order, sys_seconds now, std::string_view memo) {
+    const std::string_view resource = trim(order.resource);
+    if (resource.empty()) {
+        throw InputError("the resource is empty");
+    }
+    check_stamp_field("resource", resource, kMaxResourceBytes);
+    check_stamp_field("extension", order.extension, kMaxExtensionBytes);
+
+    const std::string choices = is_stamp_memo(memo) ? std::string(memo) : fresh_stamp_memo(now);
+    const Bytes prefix =
+        fmt::format("1:{}:{}:{}:{}:{}:", order.zero_bits, choices.substr(0, kMintedDateDigits),
+                    ascii_lower(resource), order.extension, choices.substr(kMintedDateDigits));
+    const FreeLength counter{Alphabet::named("base64"), kShortestCounter, kLongestCounter};
+    Messages messages{HashKind::sha1, {prefix}};
+    messages.spaces = fastest_spaces(messages, counter);
+
+    const Target target = Target::leading_zeros(traits(HashKind::sha1).digest_bytes(), order.zero_bits);
+    const auto render = [prefix](const Solution& solution) {
+        Rendering rendering{prefix + solution.nonce(), nonce_fields(solution.nonce())};
+        rendering.fields.push_back({"stamp", rendering.plain});
+        return rendering;
+    };
+    return {{messages, target, DisplayOrder::as_hashed, counter}, render, choices};
+}
+
+Verdict verify_stamp(std::string_view text, const StampDemands& demands, sys_seconds now) {
+    const std::string unfolded = unfold_stamp(text);
+    const Stamp stamp = parse_stamp(unfolded, now);
+    const Digest hash = openssl_hash(HashKind::sha1, unfolded);
+    return {hash, why_stamp_fails(stamp, hash.leading_zero_bits(), demands, now)};
+}
+
+}  // namespace noncegrid

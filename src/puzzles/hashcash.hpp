@@ -1,0 +1,36 @@
+// The `hashcash` puzzle: version 1 stamps, `1:bits:date:resource:extension:random:counter` under SHA-1.
+#pragma once
+
+#include <chrono>
+#include <optional>
+
+#include "core/numbers.hpp"
+#include "puzzles/puzzle.hpp"
+
+namespace noncegrid {
+
+inline constexpr unsigned kMaxStampBits = 160;
+/// The hashcash tool accepts no more than these.
+inline constexpr std::size_t kMaxResourceBytes = 256;
+inline constexpr std::size_t kMaxExtensionBytes = 10240;
+
+struct StampOrder {
+    std::string resource;
+    unsigned zero_bits = 20;
+    std::string extension;
+};
+
+/// The date comes from `now` and the random field from OpenSSL, unless `memo` is an earlier puzzle's.
+Puzzle hashcash_puzzle(const StampOrder& order, std::chrono::sys_seconds now, std::string_view memo = {});
+
+/// Each is checked only if it is set.
+struct StampDemands {
+    std::optional<std::string> resource;
+    std::optional<unsigned> zero_bits;
+    std::optional<Seconds> max_age;
+};
+
+/// `text` is a stamp, or a whole X-Hashcash mail header. Throws InputError if it is neither.
+Verdict verify_stamp(std::string_view text, const StampDemands& demands, std::chrono::sys_seconds now);
+
+}  // namespace noncegrid

@@ -1,0 +1,179 @@
+// These tests run the real git, gpg and ssh-keygen.
+#include "puzzles/git_repository.hpp"
+
+#include <cstdlib>
+#include <filesystem>
+
+#include "core/files.hpp"
+#include "tests/puzzles/solving.hpp"
+
+namespace noncegrid::test {
+namespace {
+
+using testing::HasSubstr;
+
+/// A repository with two commits on `main`, in the object format that is the parameter.
+class Repository : public testing::TestWithParam<const char*> {
+protected:
+    void SetUp() override {
+        ASSERT_NE(mkdtemp(folder_.data()), nullptr);
+        repository_ = GitRepository(folder_);
+        // Under a git hook these name the caller's own repository.
+        for (const char* name : {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"}) {
+            unsetenv(name);
+        }
+        setenv("GIT_CONFIG_GLOBAL", "/dev/null", 1);
+        setenv("GIT_CONFIG_NOSYSTEM", "1", 1);
+        setenv("GIT_CEILING_DIRECTORIES", std::filesystem::path(folder_).parent_path().c_str(), 1);
+        setenv("GNUPGHOME", folder_.c_str(), 1);
+        git({"init", "--initial-branch=main", std::string("--object-format=") + GetParam()});
+        git({"config", "user.name", "Test"});
+        git({"config", "user.email", "test@example.org"});
+        git({"commit", "--allow-empty", "-m", "First"});
+        git({"commit", "--allow-empty", "-m", "Second", "-m", "A body.", "--signoff"});
+    }
+
+    void TearDown() override { std::filesystem::remove_all(folder_); }
+
+    std::string git(std::vector<std::string> arguments, ByteView input = {}) const {
+        arguments.insert(arguments.begin(), {"git", "-C", folder_});
+        const ProgramResult result = run_tool(arguments, input);
+        EXPECT_EQ(result.status, 0) << arguments[3] << ": " << result.errors;
+        return std::string(trim(result.output));
+    }
+
+    std::string id_of(const std::string& revision) const { return git({"rev-parse", revision}); }
+
+    std::string facts_of(const std::string& revision) const {
+        return git({"log", "-1", "--format=%T|%P|%an %ae %ai|%cn %ce %ci|%s|%(trailers:only)|%b", revision});
+    }
+
+    BranchTip tip_of(const std::string& revision) const {
+        return repository_.branch_at(revision, repository_.read_commit(revision).id());
+    }
+
+    Digest write_vanity(const std::string& revision, const std::string& start) const {
+        const Commit commit = repository_.read_commit(revision);
+        const Puzzle puzzle = git_puzzle(commit, Target::hex_ends(commit.id().size(), start, ""));
+        const Solution solution = solve(puzzle);
+        repository_.write_commit(solved_commit(puzzle, solution));
+        return solution.hash();
+    }
+
+    void amend(const std::string& revision, const std::string& start) const {
+        BranchTip tip = tip_of(revision);
+        repository_.move_branch(tip, write_vanity(revision, start));
+    }
+
+    void expect_signature_to_survive_two_searches() const {
+        git({"commit", "--allow-empty", "-S", "-m", "Signed"});
+        amend("HEAD", "5e");
+        const std::string size = git({"cat-file", "-s", "HEAD"});
+        git({"verify-commit", "HEAD"});
+        amend("HEAD", "a1");
+        git({"verify-commit", "HEAD"});
+        git({"fsck", "--strict"});
+        EXPECT_THAT(id_of("HEAD"), testing::StartsWith("a1"));
+        EXPECT_EQ(git({"cat-file", "-s", "HEAD"}), size);
+    }
+
+    std::string folder_ = testing::TempDir() + "noncegrid-git-XXXXXX";
+    GitRepository repository_;
+};
+
+TEST_P(Repository, AmendsAnEmptyCommitThroughTheReflogAndKeepsItsFacts) {
+    const std::string before = id_of("HEAD");
+    amend("HEAD", "BE");
+    EXPECT_THAT(id_of("main"), testing::StartsWith("be"));
+    EXPECT_EQ(git({"symbolic-ref", "HEAD"}), "refs/heads/main");
+    EXPECT_EQ(id_of("HEAD@{1}"), before);
+    EXPECT_EQ(id_of("main@{1}"), before);
+    EXPECT_EQ(facts_of("HEAD"), facts_of(before));
+    git({"fsck", "--strict"});
+}
+
+TEST_P(Repository, KeepsAnSshSignatureValid) {
+    const std::string key = folder_ + "/key";
+    ASSERT_EQ(run_tool({"ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", key}).status, 0);
+    replace_file(folder_ + "/signers", "test@example.org " + read_file(key + ".pub", 4096));
+    git({"config", "gpg.format", "ssh"});
+    git({"config", "user.signingkey", key});
+    git({"config", "gpg.ssh.allowedSignersFile", folder_ + "/signers"});
+    expect_signature_to_survive_two_searches();
+}
+
+TEST_P(Repository, KeepsAPgpSignatureValid) {
+    const ProgramResult made = run_tool(
+        {"gpg", "--batch", "--passphrase", "", "--quick-generate-key", "Test <test@example.org>", "ed25519"});
+    EXPECT_EQ(made.status, 0) << made.errors;
+    expect_signature_to_survive_two_searches();
+    run_tool({"gpgconf", "--homedir", folder_, "--kill", "gpg-agent"});
+}
+
+TEST_P(Repository, LeavesABranchThatHasMovedMeanwhileAndNamesTheCommit) {
+    BranchTip tip = tip_of("HEAD");
+    const Digest found = write_vanity("HEAD", "c0");
+    git({"commit", "--allow-empty", "-m", "Meanwhile"});
+    EXPECT_THAT(complaint<ResourceError>([&] { repository_.move_branch(tip, found); }),
+                HasSubstr(found.hex() + " is written, but refs/heads/main was not moved"));
+    EXPECT_EQ(git({"log", "-1", "--format=%s"}), "Meanwhile");
+}
+
+TEST_P(Repository, MovesTheBranchThatItStartedOnAfterASwitch) {
+    BranchTip tip = tip_of(id_of("HEAD"));
+    git({"switch", "--create", "other"});
+    repository_.move_branch(tip, write_vanity("HEAD", "c0"));
+    repository_.move_branch(tip, write_vanity("HEAD", "c1"));
+    EXPECT_THAT(id_of("main"), testing::StartsWith("c1"));
+    EXPECT_EQ(id_of("other"), id_of("main@{2}"));
+}
+
+TEST_P(Repository, MovesADetachedHeadOnlyWhileItIsDetached) {
+    const std::string before = id_of("main");
+    git({"switch", "--detach"});
+    amend("HEAD", "de");
+    EXPECT_THAT(id_of("HEAD"), testing::StartsWith("de"));
+    EXPECT_EQ(id_of("main"), before);
+
+    BranchTip tip = tip_of("HEAD");
+    git({"switch", "--create", "other"});
+    EXPECT_THAT(complaint<ResourceError>([&] { repository_.move_branch(tip, write_vanity("HEAD", "c0")); }),
+                HasSubstr("no longer detached"));
+}
+
+TEST_P(Repository, AmendsANamedBranchButNoTagOrOlderCommit) {
+    git({"branch", "old", "HEAD~"});
+    git({"tag", "--annotate", "-m", "Release", "v1"});
+    EXPECT_EQ(tip_of("old").ref, "refs/heads/old");
+    EXPECT_EQ(repository_.read_commit("v1").id().hex(), id_of("HEAD"));
+    EXPECT_THAT(complaint([&] { tip_of("v1"); }), HasSubstr("nothing to move"));
+    EXPECT_THAT(complaint([&] { tip_of("HEAD~"); }), HasSubstr("nothing to move"));
+}
+
+TEST_P(Repository, ReadsTheStoredCommitAndNotItsReplacement) {
+    git({"replace", "--graft", "HEAD"});
+    EXPECT_EQ(repository_.read_commit("HEAD").id().hex(), id_of("HEAD"));
+}
+
+TEST_P(Repository, NamesARevisionThatItCannotRead) {
+    const Bytes huge_message(kMaxMessageBytes + 1, 'm');
+    const std::pair<std::string, std::string> cases[] = {
+        {"--all", "'--all' is not a revision"},
+        {"^HEAD", "'^HEAD' is not a revision"},
+        {"$(true); x", "'$(true); x' names no commit"},
+        {"HEAD~..HEAD", "names no commit"},
+        {"HEAD^{tree}", "as a commit"},
+        {git({"commit-tree", "HEAD^{tree}"}, huge_message), "the limit of 4 MiB"},
+    };
+    for (const auto& each : cases) {
+        EXPECT_THAT(complaint([&] { repository_.read_commit(each.first); }), HasSubstr(each.second));
+    }
+    std::filesystem::remove_all(folder_ + "/.git");
+    EXPECT_THAT(complaint([&] { repository_.read_commit("HEAD"); }), HasSubstr("git repository"));
+}
+
+INSTANTIATE_TEST_SUITE_P(Git, Repository, testing::Values("sha1", "sha256"),
+                         [](const auto& format) { return std::string(format.param); });
+
+}  // namespace
+}  // namespace noncegrid::test
