@@ -1,1 +1,22 @@
 noncegrid_library(cpu noncegrid_plan)
+
+# Each kernel is compiled alone, for its own instruction set. Whatever the build type, they are optimised (see
+# kernels/kernel.hpp) and have no sanitizers or debug information, which would take minutes to compile.
+function(noncegrid_kernel name)
+    target_sources(noncegrid_cpu PRIVATE kernels/${name}.cpp)
+    set(options -O2 -g0 -fno-sanitize=all ${ARGN})
+    if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+        # The rounds order their sums for a short critical path.
+        list(APPEND options -fno-tree-reassoc)
+    endif()
+    set_source_files_properties(kernels/${name}.cpp PROPERTIES
+        SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS "${options}")
+endfunction()
+
+noncegrid_kernel(portable)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
+    noncegrid_kernel(avx2 -mavx2)
+    noncegrid_kernel(avx512 -mavx512f)
+    noncegrid_kernel(sha_ni_sha1 -msha -msse4.1 -mno-avx)
+    noncegrid_kernel(sha_ni_sha256 -msha -msse4.1 -mno-avx)
+endif()

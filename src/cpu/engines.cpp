@@ -1,94 +1,111 @@
 #include "cpu/engines.hpp"
 
+#if defined(__x86_64__)
+#include <cpuid.h>
+#endif
+
 #include <algorithm>
-#include <thread>
 #include <utility>
 
 #include "core/error.hpp"
+#include "cpu/kernel_executor.hpp"
 #include "plan/grid_backend.hpp"
-#include "plan/hash_rounds.hpp"
 
 namespace noncegrid {
 namespace {
 
-template <class Hash>
-bool passes(const Launch& launch, std::uint32_t candidate, std::uint32_t y) {
-    using Word = typename Hash::Word;
-    const Frame& frame = *launch.frame;
-    const Head& head = launch.heads[candidate / launch.x.count];
-    std::array<WideWord, kMaxWindowBlocks * kBlockWords> window{};
-    std::copy(launch.second_block.begin(), launch.second_block.end(),
-              std::copy(head.block.begin(), head.block.end(), window.begin()));
-    frame.x.write(launch.x.first + candidate % launch.x.count, window);
-    frame.y.write(y, window);
+struct Engine {
+    EngineInfo info;
+    MakeKernel make_kernel;
+};
 
-    PlainOps<Word> ops;
-    std::array<Word, Hash::kStateWords> state{};
-    std::copy_n(head.state.begin(), state.size(), state.begin());
-    for (std::size_t block = 0; block < frame.window_blocks; ++block) {
-        std::array<Word, kBlockWords> words{};
-        std::copy_n(window.begin() + block * kBlockWords, kBlockWords, words.begin());
-        compress<Hash>(ops, state, words);
-    }
-    const auto& tail = std::get<std::vector<Word>>(frame.tail_inputs);
-    for (std::size_t block = 0; block < frame.tail_blocks; ++block) {
-        run_rounds<Hash>(ops, state, [&](std::size_t t) { return tail[block * Hash::kRounds + t]; });
-    }
-    if (frame.hash == HashKind::sha256d) {
-        hash_again<Hash>(ops, state);
-    }
-    for (std::size_t i = 0; i < state.size(); ++i) {
-        if ((state[i] & launch.mask[i]) != launch.value[i]) {
-            return false;
-        }
-    }
-    return true;
+#if defined(__x86_64__)
+/// Clang 14's __builtin_cpu_supports doesn't know "sha".
+bool has_sha_extensions() {
+    unsigned eax = 0, ebx = 0, ecx = 0, edx = 0;
+    return __get_cpuid_count(7, 0, &eax, &ebx, &ecx, &edx) != 0 && (ebx & bit_SHA) != 0 &&
+           __builtin_cpu_supports("sse4.1");
 }
 
-class PortableExecutor : public Executor {
-public:
-    BackendInfo info() const override { return {"cpu", "cpu", "portable"}; }
-    Appetite appetite(HashKind /*hash*/) const override { return {.launch_blocks = 1 << 16}; }
-    std::optional<std::uint64_t> prepare(const Launch& launch) override {
-        return static_cast<std::uint64_t>(launch.frame->hash);
-    }
+std::unique_ptr<Kernel> make_sha_ni_kernel(HashKind hash) {
+    return hash == HashKind::sha1 ? make_sha_ni_sha1_kernel() : make_sha_ni_sha256_kernel();
+}
+#endif
 
-    void submit(const Launch& launch, std::uint64_t /*kernel*/) override {
-        with_rounds(launch.frame->hash, [&]<class Hash>(Hash) {
-            for (std::uint32_t candidate = 0; candidate < launch.candidates(); ++candidate) {
-                for (std::uint32_t y = launch.y.first; y < launch.y.first + launch.y.count; ++y) {
-                    if (passes<Hash>(launch, candidate, y)) {
-                        hits_.push_back({candidate, y});
-                    }
-                }
+/// Fastest first, for SHA-256. The order is fixed: a timing short enough to go unnoticed would mostly measure
+/// how long the wide units take to wake.
+std::vector<Engine> all_engines() {
+    const std::vector<HashKind> all(kHashKinds.begin(), kHashKinds.end());
+    return {
+#if defined(__x86_64__)
+        {{"avx512", "512-bit vectors", __builtin_cpu_supports("avx512f") != 0, all}, make_avx512_kernel},
+            {{"sha-ni",
+              "the SHA extensions",
+              has_sha_extensions(),
+              {HashKind::sha256, HashKind::sha256d, HashKind::sha1}},
+             make_sha_ni_kernel},
+            {{"avx2", "256-bit vectors", __builtin_cpu_supports("avx2") != 0, all}, make_avx2_kernel},
+#endif
+            {{"portable", "128-bit vectors (SSE2 or NEON)", true, all}, make_portable_kernel},
+    };
+}
+
+bool has_hash(const EngineInfo& engine, HashKind hash) {
+    return std::find(engine.hashes.begin(), engine.hashes.end(), hash) != engine.hashes.end();
+}
+
+Engine usable_engine(const std::string& name) {
+    std::string names;
+    for (const Engine& engine : all_engines()) {
+        if (engine.info.name == name) {
+            if (!engine.info.usable) {
+                throw InputError("this processor can't run " + name);
             }
-        });
+            return engine;
+        }
+        names += (names.empty() ? "" : ", ") + engine.info.name;
     }
-    std::optional<std::vector<GridHit>> collect() override { return std::exchange(hits_, {}); }
-
-private:
-    std::vector<GridHit> hits_;
-};
+    throw InputError(quote(name) + " is not one of " + names);
+}
 
 }  // namespace
 
 std::vector<EngineInfo> cpu_engines() {
-    return {{"portable", "plain C++", true, {kHashKinds.begin(), kHashKinds.end()}}};
-}
-
-std::string choose_engine(HashKind /*hash*/, const std::string& requested) {
-    if (!requested.empty() && requested != "portable") {
-        throw InputError(quote(requested) + " is not one of portable");
+    std::vector<EngineInfo> infos;
+    for (Engine& engine : all_engines()) {
+        infos.push_back(std::move(engine.info));
     }
-    return "portable";
+    return infos;
 }
 
-std::unique_ptr<Backend> make_cpu_backend(const std::string& /*engine*/, std::shared_ptr<FrameCache> cache) {
-    return std::make_unique<GridBackend>(std::make_unique<PortableExecutor>(), std::move(cache));
+std::string fastest_engine(const std::vector<EngineInfo>& engines, HashKind hash) {
+    std::string fastest;
+    for (const EngineInfo& engine : engines) {
+        // SHA-1's rounds are so cheap in lanes that AVX2 beats its own instructions.
+        const bool overtakes = hash == HashKind::sha1 && fastest == "sha-ni" && engine.name == "avx2";
+        if (engine.usable && has_hash(engine, hash) && (fastest.empty() || overtakes)) {
+            fastest = engine.name;
+        }
+    }
+    return fastest;
 }
 
-unsigned usable_cpu_threads() {
-    return std::max(1U, std::thread::hardware_concurrency());
+std::string choose_engine(HashKind hash, const std::string& requested) {
+    if (requested.empty()) {
+        return fastest_engine(cpu_engines(), hash);
+    }
+    if (!has_hash(usable_engine(requested).info, hash)) {
+        throw InputError(requested + " can't compute " + std::string(traits(hash).name));
+    }
+    return requested;
+}
+
+std::unique_ptr<Executor> make_cpu_executor(const std::string& engine) {
+    return make_kernel_executor(engine, usable_engine(engine).make_kernel);
+}
+
+std::unique_ptr<Backend> make_cpu_backend(const std::string& engine, std::shared_ptr<FrameCache> cache) {
+    return std::make_unique<GridBackend>(make_cpu_executor(engine), std::move(cache));
 }
 
 }  // namespace noncegrid

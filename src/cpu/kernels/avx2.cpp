@@ -1,0 +1,24 @@
+#include <immintrin.h>
+
+#include "cpu/kernels/vector_hasher.hpp"
+
+namespace noncegrid {
+namespace {
+
+struct Avx2 {
+    static constexpr std::size_t kVectorBytes = 32;
+    static constexpr bool kHasTernaryLogic = false;
+
+    template <class Word, class Native>
+    static bool any_zero(Native words) {
+        return _mm256_movemask_epi8(reinterpret_cast<__m256i>(words == 0)) != 0;
+    }
+};
+
+}  // namespace
+
+std::unique_ptr<Kernel> make_avx2_kernel(HashKind hash) {
+    return make_vector_kernel<Avx2>(hash);
+}
+
+}  // namespace noncegrid

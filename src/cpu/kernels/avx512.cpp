@@ -1,0 +1,26 @@
+#include <immintrin.h>
+
+#include "cpu/kernels/vector_hasher.hpp"
+
+namespace noncegrid {
+namespace {
+
+struct Avx512 {
+    static constexpr std::size_t kVectorBytes = 64;
+    static constexpr bool kHasTernaryLogic = true;
+
+    template <class Word, class Native>
+    static bool any_zero(Native words) {
+        const auto bits = reinterpret_cast<__m512i>(words);
+        return (sizeof(Word) == 4 ? _mm512_testn_epi32_mask(bits, bits)
+                                  : _mm512_testn_epi64_mask(bits, bits)) != 0;
+    }
+};
+
+}  // namespace
+
+std::unique_ptr<Kernel> make_avx512_kernel(HashKind hash) {
+    return make_vector_kernel<Avx512>(hash);
+}
+
+}  // namespace noncegrid

@@ -1,0 +1,119 @@
+// The part of a CPU engine that is compiled for one instruction set. It hashes a group of x against a group
+// of y, lane by lane. One axis lies across the lanes; a single value of the other is spread to all of them.
+//
+// Files of this folder are compiled with flags that not every processor can run. They must emit no inline
+// function that other files use too, or the linker might pick their copy: so each instantiates its templates
+// over a type in an anonymous namespace, and is always optimised. A test checks the objects.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+
+#include "core/hash_kind.hpp"
+
+namespace noncegrid {
+
+inline constexpr std::size_t kMostLanes = 32;
+/// The values that are prepared at once for the axis across the lanes. Their states fit the L1 cache.
+inline constexpr std::size_t kTileValues = 512;
+
+/// A launch's shape and constants. The live block is the first of the window with a digit of y.
+struct KernelTask {
+    bool x_across_lanes = true;
+    /// The live block is the second, so the first is hashed once for each x.
+    bool has_early_block = false;
+    /// The live block is the first of two.
+    bool has_late_block = false;
+    /// The live block's schedule depends on y alone.
+    bool shares_schedule = false;
+    bool hashes_twice = false;
+    /// Bit w is set if y may change word w of the live block. Never 0.
+    std::uint32_t y_words = 1;
+    std::size_t first_y_word = 0;
+
+    std::array<std::uint64_t, kBlockWords> second_block{};
+    /// W + K for each round of each tail block, in the hash's own words.
+    const void* tail_inputs = nullptr;
+    std::size_t tail_blocks = 0;
+
+    std::array<std::uint64_t, 8> mask{};
+    std::array<std::uint64_t, 8> value{};
+    /// The digest word that the hot loop tests. The others are tested only where it passes.
+    std::size_t probe = 0;
+};
+
+/// A value of one axis for each lane.
+struct Seeds {
+    /// Bit w is set if `digits[w]` is in use; the other rows are zero.
+    std::uint32_t digit_words = 0;
+    /// What the digits add to each word of the window, by word and lane.
+    std::array<std::array<std::uint64_t, kMostLanes>, 2 * kBlockWords> digits{};
+    /// For x: each lane's midstate and first block. Lanes of one message are adjacent.
+    std::array<const std::uint64_t*, kMostLanes> states{};
+    std::array<const std::uint64_t*, kMostLanes> blocks{};
+};
+
+class Kernel {
+public:
+    virtual ~Kernel();
+
+    virtual std::size_t lanes() const = 0;
+    virtual void begin(const KernelTask& task) = 0;
+    /// Do the work that depends on one axis alone. The axis across the lanes has kTileValues / lanes()
+    /// groups, and the other only group 0.
+    virtual void load_x(std::size_t group, const Seeds& seeds) = 0;
+    virtual void load_y(std::size_t group, const Seeds& seeds) = 0;
+    /// Hashes `groups` groups against one lane of the other axis. Sets a bit in `passed[group]` for each lane
+    /// that passes the filter, and returns whether any did.
+    virtual bool sweep(std::size_t lane, std::size_t groups, std::uint32_t* passed) = 0;
+};
+
+std::unique_ptr<Kernel> make_portable_kernel(HashKind hash);
+std::unique_ptr<Kernel> make_avx2_kernel(HashKind hash);
+std::unique_ptr<Kernel> make_avx512_kernel(HashKind hash);
+std::unique_ptr<Kernel> make_sha_ni_sha1_kernel();
+std::unique_ptr<Kernel> make_sha_ni_sha256_kernel();
+
+/// A Kernel from a `Hasher`, which knows one group of x and one of y.
+template <class Hasher>
+class TiledKernel final : public Kernel {
+public:
+    /// Not `= default`, which would have make_unique zero the tiles: a small search touches few of their
+    /// pages.
+    TiledKernel() {}
+
+    std::size_t lanes() const override { return Hasher::kLanes; }
+    void begin(const KernelTask& task) override {
+        x_across_lanes_ = task.x_across_lanes;
+        hasher_.begin(task);
+    }
+    void load_x(std::size_t group, const Seeds& seeds) override { hasher_.load_x(xs_[group], seeds); }
+    void load_y(std::size_t group, const Seeds& seeds) override { hasher_.load_y(ys_[group], seeds); }
+
+    bool sweep(std::size_t lane, std::size_t groups, std::uint32_t* passed) override {
+        const bool x_moves = x_across_lanes_;
+        if (x_moves) {
+            hasher_.spread_y(ys_[1], ys_[0], lane);
+        } else {
+            hasher_.spread_x(xs_[1], xs_[0], lane);
+        }
+        std::uint32_t any = 0;
+        for (std::size_t group = 0; group < groups; ++group) {
+            passed[group] = hasher_.hash(xs_[x_moves ? group : 1], ys_[x_moves ? 1 : group]);
+            any |= passed[group];
+        }
+        return any != 0;
+    }
+
+private:
+    static_assert(Hasher::kLanes <= kMostLanes);
+
+    Hasher hasher_;
+    bool x_across_lanes_ = true;
+    std::array<typename Hasher::XGroup, kTileValues / Hasher::kLanes> xs_;
+    std::array<typename Hasher::YGroup, kTileValues / Hasher::kLanes> ys_;
+};
+
+}  // namespace noncegrid

@@ -1,0 +1,83 @@
+// Words side by side in the compiler's vectors, with the operators that the rounds use.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstring>
+
+#include "plan/hash_rounds.hpp"
+
+namespace noncegrid {
+
+/// One vector register. `Isa` gives its size, and `any_zero` for its words.
+template <class Word, class Isa>
+struct Lanes {
+    using Native [[gnu::vector_size(Isa::kVectorBytes)]] = Word;
+    static constexpr std::size_t kCount = Isa::kVectorBytes / sizeof(Word);
+
+    Native words;
+
+    [[gnu::always_inline]] static Lanes all(Word word) { return {Native{} + word}; }
+    [[gnu::always_inline]] bool any_zero() const { return Isa::template any_zero<Word>(words); }
+
+    [[gnu::always_inline]] Lanes operator+(Lanes other) const { return {words + other.words}; }
+    [[gnu::always_inline]] Lanes operator-(Lanes other) const { return {words - other.words}; }
+    [[gnu::always_inline]] Lanes operator^(Lanes other) const { return {words ^ other.words}; }
+    [[gnu::always_inline]] Lanes operator&(Lanes other) const { return {words & other.words}; }
+    [[gnu::always_inline]] Lanes operator|(Lanes other) const { return {words | other.words}; }
+    [[gnu::always_inline]] Lanes operator<<(unsigned bits) const { return {words << bits}; }
+    [[gnu::always_inline]] Lanes operator>>(unsigned bits) const { return {words >> bits}; }
+};
+
+/// Two registers in step, for rounds too short to hide their own latency.
+template <class Word, class Isa>
+struct LanePair {
+    using Half = Lanes<Word, Isa>;
+    static constexpr std::size_t kCount = 2 * Half::kCount;
+
+    Half low;
+    Half high;
+
+    [[gnu::always_inline]] static LanePair all(Word word) { return {Half::all(word), Half::all(word)}; }
+    [[gnu::always_inline]] bool any_zero() const { return low.any_zero() || high.any_zero(); }
+
+    [[gnu::always_inline]] LanePair operator+(LanePair o) const { return {low + o.low, high + o.high}; }
+    [[gnu::always_inline]] LanePair operator^(LanePair o) const { return {low ^ o.low, high ^ o.high}; }
+    [[gnu::always_inline]] LanePair operator&(LanePair o) const { return {low & o.low, high & o.high}; }
+    [[gnu::always_inline]] LanePair operator|(LanePair o) const { return {low | o.low, high | o.high}; }
+    [[gnu::always_inline]] LanePair operator<<(unsigned bits) const { return {low << bits, high << bits}; }
+    [[gnu::always_inline]] LanePair operator>>(unsigned bits) const { return {low >> bits, high >> bits}; }
+};
+
+template <class Word, class Vector>
+[[gnu::always_inline]] inline Word lane_of(const Vector& vector, std::size_t lane) {
+    Word word;
+    std::memcpy(&word, reinterpret_cast<const char*>(&vector) + lane * sizeof(Word), sizeof(Word));
+    return word;
+}
+
+/// The vector with `word_of(lane)` in each lane.
+template <class Word, class Vector, class WordOf>
+[[gnu::always_inline]] inline Vector gather(WordOf word_of) {
+    std::array<Word, Vector::kCount> words;
+    for (std::size_t lane = 0; lane < words.size(); ++lane) {
+        words[lane] = static_cast<Word>(word_of(lane));
+    }
+    Vector vector;
+    std::memcpy(&vector, words.data(), sizeof(vector));
+    return vector;
+}
+
+template <class Word, class Vector, class Isa>
+struct LaneOps : PlainOps<Word, Vector> {
+    [[gnu::always_inline]] static Vector majority(Vector a, Vector b, Vector c) {
+        if constexpr (Isa::kHasTernaryLogic) {
+            return (a & b) | (c & (a | b));
+        } else {
+            // In SHA-2, b ^ c is the previous round's a ^ b.
+            return b ^ ((a ^ b) & (b ^ c));
+        }
+    }
+};
+
+}  // namespace noncegrid

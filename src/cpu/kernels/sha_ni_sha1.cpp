@@ -1,0 +1,221 @@
+// SHA-1 with the SHA extensions. Its schedule is linear, so a block's is that of x's bytes XOR that of y's,
+// and the hot loop computes none.
+#include <utility>
+
+#include "cpu/kernels/sha_ni.hpp"
+#include "plan/hash_rounds.hpp"
+
+namespace noncegrid {
+namespace {
+
+constexpr std::size_t kStreams = 4;
+/// One instruction runs a quad of rounds.
+constexpr std::size_t kQuads = 20;
+
+/// The instructions keep the first of four words in the highest lane. e is kept there as the a that it came
+/// from, before its rotation; the lanes below it mean nothing.
+struct State {
+    Quad abcd;
+    Quad e_source;
+};
+
+using Schedule = std::array<Quad, kQuads>;
+using States = std::array<State, kStreams>;
+
+Quad reversed(Quad words) {
+    return quad(_mm_shuffle_epi32(raw(words), 0x1b));
+}
+
+/// `words`, with e added to the highest lane.
+Quad plus_e(const State& state, Quad words) {
+    return quad(_mm_sha1nexte_epu32(raw(state.e_source), raw(words)));
+}
+
+State with_e(Quad abcd, Quad e) {
+    return {abcd, e << 2 | e >> 30};
+}
+
+State operator+(const State& left, const State& right) {
+    return with_e(left.abcd + right.abcd, plus_e(left, plus_e(right, Quad{})));
+}
+
+template <int kStage>
+State run_quad(const State& state, Quad words) {
+    return {quad(_mm_sha1rnds4_epu32(raw(state.abcd), raw(plus_e(state, words)), kStage)), state.abcd};
+}
+
+/// Runs quads from kQuad on. `words(stream, q)` gives the schedule.
+template <std::size_t kQuad, class Words>
+[[gnu::always_inline]] inline void run_from(States& states, Words words) {
+    if constexpr (kQuad < kQuads) {
+#pragma GCC unroll 8
+        for (std::size_t s = 0; s < kStreams; ++s) {
+            states[s] = run_quad<kQuad / 5>(states[s], words(s, kQuad));
+        }
+        run_from<kQuad + 1>(states, words);
+    }
+}
+
+/// The schedule of `block` plus one lane's digits in the window's block `place`.
+void make_schedule(Schedule& w, const std::uint64_t* block, const Seeds& seeds, std::size_t lane,
+                   std::size_t place) {
+    for (std::size_t q = 0; q < 4; ++q) {
+        w[q] = reversed(block_quad(block, q) + digit_quad(seeds, lane, 4 * place + q));
+    }
+#pragma GCC unroll 16
+    for (std::size_t q = 4; q < kQuads; ++q) {
+        const Quad older = quad(_mm_sha1msg1_epu32(raw(w[q - 4]), raw(w[q - 3]))) ^ w[q - 2];
+        w[q] = quad(_mm_sha1msg2_epu32(raw(older), raw(w[q - 1])));
+    }
+}
+
+class Sha1Hasher {
+public:
+    static constexpr std::size_t kLanes = kStreams;
+
+    struct YLane {
+        Schedule live;
+        Schedule late;
+    };
+    struct XLane {
+        /// The state before the live block, and before that block's first quad with y.
+        State midstate;
+        State hoisted;
+        Schedule live;
+        Schedule late;
+    };
+    using XGroup = std::array<XLane, kLanes>;
+    using YGroup = std::array<YLane, kLanes>;
+
+    void begin(const KernelTask& task) {
+        task_ = task;
+        hash_live_block_ = choose_live_block(std::make_index_sequence<4>{});
+        mask_ = reversed(block_quad(task.mask.data(), 0));
+        value_ = reversed(block_quad(task.value.data(), 0));
+    }
+
+    void load_x(XGroup& x, const Seeds& seeds) const {
+        States states;
+        for (std::size_t s = 0; s < kLanes; ++s) {
+            const std::uint64_t* words = seeds.states[s];
+            states[s] = with_e(reversed(block_quad(words, 0)), pick(words, 4, 4, 4, 4));
+            make_schedule(x[s].live, seeds.blocks[s], seeds, s, 0);
+        }
+        if (task_.has_early_block) {
+            hash_blocks(states, [&](std::size_t s, std::size_t q) { return x[s].live[q]; });
+        }
+        for (std::size_t s = 0; s < kLanes; ++s) {
+            if (task_.has_early_block || task_.has_late_block) {
+                make_schedule(task_.has_late_block ? x[s].late : x[s].live, task_.second_block.data(), seeds,
+                              s, 1);
+            }
+            x[s].midstate = x[s].hoisted = states[s];
+            for (std::size_t q = 0; q < task_.first_y_word / 4; ++q) {
+                x[s].hoisted = run_quad<0>(x[s].hoisted, x[s].live[q]);
+            }
+        }
+    }
+
+    void load_y(YGroup& y, const Seeds& seeds) const {
+        constexpr std::array<std::uint64_t, kBlockWords> blank{};
+        for (std::size_t s = 0; s < kLanes; ++s) {
+            make_schedule(y[s].live, task_.shares_schedule ? task_.second_block.data() : blank.data(), seeds,
+                          s, task_.has_early_block ? 1 : 0);
+            if (task_.has_late_block) {
+                make_schedule(y[s].late, blank.data(), seeds, s, 1);
+            }
+        }
+    }
+
+    static void spread_x(XGroup& to, const XGroup& from, std::size_t lane) { to.fill(from[lane]); }
+    static void spread_y(YGroup& to, const YGroup& from, std::size_t lane) { to.fill(from[lane]); }
+
+    /// Returns a bit for each lane that passes.
+    std::uint32_t hash(const XGroup& x, const YGroup& y) const {
+        States states;
+        hash_live_block_(states, x, y);
+        if (!task_.has_late_block && task_.tail_blocks == 0 && !any_abcd_passes(x, states)) {
+            return 0;
+        }
+        for (std::size_t s = 0; s < kLanes; ++s) {
+            states[s] = x[s].midstate + states[s];
+        }
+        if (task_.has_late_block) {
+            hash_blocks(states, [&](std::size_t s, std::size_t q) { return x[s].late[q] ^ y[s].late[q]; });
+        }
+        const auto* inputs = static_cast<const std::uint32_t*>(task_.tail_inputs);
+        for (std::size_t block = 0; block < task_.tail_blocks; ++block, inputs += Sha1::kRounds) {
+            // The instruction adds K itself.
+            hash_blocks(states, [inputs](std::size_t, std::size_t q) {
+                const Quad sums = quad(_mm_loadu_si128(reinterpret_cast<const __m128i*>(inputs + 4 * q)));
+                return reversed(sums - Sha1::constant(4 * q));
+            });
+        }
+        std::uint32_t lanes = 0;
+        for (std::size_t s = 0; s < kLanes; ++s) {
+            const bool e_passes = (plus_e(states[s], Quad{})[3] & task_.mask[4]) == task_.value[4];
+            lanes |= abcd_passes(states[s].abcd) && e_passes ? 1U << s : 0;
+        }
+        return lanes;
+    }
+
+private:
+    using LiveBlock = void (*)(States&, const XGroup&, const YGroup&);
+
+    template <class Words>
+    [[gnu::noinline, gnu::flatten]] static void hash_blocks(States& chained, Words words) {
+        States states = chained;
+        run_from<0>(states, words);
+#pragma GCC unroll 8
+        for (std::size_t s = 0; s < kLanes; ++s) {
+            chained[s] = chained[s] + states[s];
+        }
+    }
+
+    template <std::size_t kHoistedQuads, bool kShared>
+    [[gnu::flatten]] static void live_block(States& out, const XGroup& x, const YGroup& y) {
+        States states;
+#pragma GCC unroll 8
+        for (std::size_t s = 0; s < kLanes; ++s) {
+            states[s] = x[s].hoisted;
+        }
+        run_from<kHoistedQuads>(states, [&](std::size_t s, std::size_t q) {
+            return kShared ? y[s].live[q] : x[s].live[q] ^ y[s].live[q];
+        });
+        out = states;
+    }
+
+    template <std::size_t... kHoistedQuads>
+    LiveBlock choose_live_block(std::index_sequence<kHoistedQuads...>) const {
+        const std::size_t quads = task_.first_y_word / 4;
+        return task_.shares_schedule ? std::array{&live_block<kHoistedQuads, true>...}[quads]
+                                     : std::array{&live_block<kHoistedQuads, false>...}[quads];
+    }
+
+    bool abcd_passes(Quad abcd) const {
+        return _mm_testz_si128(raw(abcd ^ value_), raw(mask_)) != 0;
+    }
+
+    bool any_abcd_passes(const XGroup& x, const States& working) const {
+#pragma GCC unroll 8
+        for (std::size_t s = 0; s < kLanes; ++s) {
+            if (abcd_passes(x[s].midstate.abcd + working[s].abcd)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    KernelTask task_;
+    LiveBlock hash_live_block_ = nullptr;
+    Quad mask_{};
+    Quad value_{};
+};
+
+}  // namespace
+
+std::unique_ptr<Kernel> make_sha_ni_sha1_kernel() {
+    return std::make_unique<TiledKernel<Sha1Hasher>>();
+}
+
+}  // namespace noncegrid
