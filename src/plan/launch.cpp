@@ -89,6 +89,7 @@ Launch first_launch(const std::shared_ptr<const Messages>& messages, std::span<c
                     Range range, const SplitPolicy& policy, FrameCache& cache) {
     Launch launch{.frame = cache.frame(messages, group[0], range.first, policy),
                   .messages = {group.begin(), group.end()}};
+    launch.from_list = messages->prefixes.size() > 1;
     const Frame& frame = *launch.frame;
     range.last = std::min(range.last, frame.segment.indices.last);
 

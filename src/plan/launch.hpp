@@ -33,6 +33,8 @@ struct GridHit {
 struct Launch {
     std::shared_ptr<const Frame> frame;
     std::vector<MessageId> messages;
+    /// Whether the job has many messages, however few of them are left.
+    bool from_list = false;
     /// One for each of `messages`.
     std::vector<Head> heads;
     /// Used if the window has two blocks. It is the same for every message.

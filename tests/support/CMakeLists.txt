@@ -1,1 +1,1 @@
-noncegrid_library(test_support noncegrid_verify GTest::gtest)
+noncegrid_library(test_support noncegrid_verify noncegrid_plan GTest::gtest)

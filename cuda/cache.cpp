@@ -1,0 +1,63 @@
+#include "cuda/cache.hpp"
+
+#include <cstdlib>
+#include <filesystem>
+
+#include "core/error.hpp"
+#include "core/files.hpp"
+#include "plan/plain_hash.hpp"
+
+namespace noncegrid::gpu {
+namespace {
+
+constexpr std::size_t kLargestEntry = 64 << 20;
+
+std::string entry_path(ByteView key) {
+    return cache_folder() + "/" + plain_hash(HashKind::sha256, key).hex();
+}
+
+std::string entry_header(ByteView content) {
+    return "noncegrid-cache 1 " + plain_hash(HashKind::sha256, content).hex() + "\n";
+}
+
+}  // namespace
+
+std::string cache_folder() {
+    const std::pair<const char*, const char*> places[] = {
+        {"NONCEGRID_CACHE_DIR", ""}, {"XDG_CACHE_HOME", "/noncegrid"}, {"HOME", "/.cache/noncegrid"}};
+    for (const auto& [variable, below] : places) {
+        if (const char* root = std::getenv(variable); root != nullptr && *root != '\0') {
+            return std::string(root) + below;
+        }
+    }
+    return {};
+}
+
+std::optional<Bytes> read_cache(ByteView key) {
+    if (cache_folder().empty()) {
+        return std::nullopt;
+    }
+    try {
+        const Bytes entry = read_file(entry_path(key), kLargestEntry);
+        Bytes content = entry.substr(entry.find('\n') + 1);
+        return entry.starts_with(entry_header(content)) ? std::optional(std::move(content)) : std::nullopt;
+    } catch (const InputError&) {
+        return std::nullopt;
+    }
+}
+
+bool write_cache(ByteView key, ByteView content) {
+    if (cache_folder().empty()) {
+        return false;
+    }
+    std::error_code reported_by_the_write;
+    std::filesystem::create_directories(cache_folder(), reported_by_the_write);
+    try {
+        replace_file(entry_path(key), entry_header(content) + Bytes(content));
+        return true;
+    } catch (const ResourceError&) {
+        return false;
+    }
+}
+
+}  // namespace noncegrid::gpu

@@ -1,0 +1,33 @@
+#include "cuda/compiler.hpp"
+
+#include <fmt/core.h>
+
+#include "cuda/cache.hpp"
+#include "cuda/nvrtc.hpp"
+
+namespace noncegrid::gpu {
+namespace {
+
+/// No fast math: some kernels shift words as denormal numbers.
+const char* const kLanguageOption = "--std=c++17";
+
+std::string image_key(const std::string& source, int architecture) {
+    return fmt::format("image NVRTC {} sm_{} {}\n{}", nvrtc_version(), architecture, kLanguageOption, source);
+}
+
+}  // namespace
+
+std::optional<Bytes> cached_image(const std::string& source, int architecture) {
+    return read_cache(image_key(source, architecture));
+}
+
+Bytes compile(const std::string& source, int architecture) {
+    if (auto image = cached_image(source, architecture)) {
+        return std::move(*image);
+    }
+    Bytes image = nvrtc_compile(source, architecture, {kLanguageOption});
+    write_cache(image_key(source, architecture), image);
+    return image;
+}
+
+}  // namespace noncegrid::gpu

@@ -1,0 +1,145 @@
+// The operations of a generated program, each written so that it becomes the instruction that was meant.
+// Outside CUDA they are plain C++, so that tests can run the emitted source without a GPU.
+#pragma once
+
+namespace noncegrid::op {
+
+using u32 = unsigned;
+using u64 = unsigned long long;
+
+/// Kernel arguments, so that the compiler can't fold a multiplication by them back into an ALU instruction.
+struct Multipliers {
+    u32 by_1;
+    u32 by_128;
+};
+
+template <class Word>
+NONCEGRID_DEVICE Word add(Word a, Word b) {
+    return a + b;
+}
+template <class Word>
+NONCEGRID_DEVICE Word either(Word a, Word b) {
+    return a | b;
+}
+template <class Word>
+NONCEGRID_DEVICE Word shift(Word a, unsigned bits) {
+    return a >> bits;
+}
+
+NONCEGRID_DEVICE u32 add_by_imad(u32 a, u32 b, Multipliers times) {
+    return a * times.by_1 + b;
+}
+
+/// Any function of three words, given by its truth table: one LOP3, which the compiler may not take apart.
+template <unsigned Table>
+NONCEGRID_DEVICE u32 logic(u32 a, u32 b, u32 c) {
+    u32 result = 0;
+#ifdef __CUDACC__
+    asm("lop3.b32 %0, %1, %2, %3, %4;" : "=r"(result) : "r"(a), "r"(b), "r"(c), "n"(Table));
+#else
+    for (unsigned row = 0; row < 8; ++row) {
+        const u32 matches = ((row & 4) != 0 ? a : ~a) & ((row & 2) != 0 ? b : ~b) & ((row & 1) != 0 ? c : ~c);
+        result |= (Table >> row & 1) != 0 ? matches : 0;
+    }
+#endif
+    return result;
+}
+
+NONCEGRID_DEVICE u32 low(u64 word) {
+    return static_cast<u32>(word);
+}
+NONCEGRID_DEVICE u32 high(u64 word) {
+    return static_cast<u32>(word >> 32);
+}
+
+NONCEGRID_DEVICE u64 joined(u32 low_half, u32 high_half) {
+#ifdef __CUDACC__
+    u64 word;
+    asm("mov.b64 %0, {%1, %2};" : "=l"(word) : "r"(low_half), "r"(high_half));
+    return word;
+#else
+    return static_cast<u64>(high_half) << 32 | low_half;
+#endif
+}
+
+template <unsigned Table>
+NONCEGRID_DEVICE u64 logic(u64 a, u64 b, u64 c) {
+    return joined(logic<Table>(low(a), low(b), low(c)), logic<Table>(high(a), high(b), high(c)));
+}
+
+template <class Word>
+NONCEGRID_DEVICE Word parity(Word a, Word b, Word c) {
+    return logic<0x96>(a, b, c);
+}
+template <class Word>
+NONCEGRID_DEVICE Word choose(Word a, Word b, Word c) {
+    return logic<0xca>(a, b, c);
+}
+template <class Word>
+NONCEGRID_DEVICE Word majority(Word a, Word b, Word c) {
+    return logic<0xe8>(a, b, c);
+}
+template <class Word>
+NONCEGRID_DEVICE Word mismatch(Word a, Word b, Word c) {
+    return (a ^ b) & c;
+}
+
+NONCEGRID_DEVICE u32 funnel(u32 low_half, u32 high_half, unsigned bits) {
+#ifdef __CUDACC__
+    return __funnelshift_r(low_half, high_half, bits);
+#else
+    return low(joined(low_half, high_half) >> bits);
+#endif
+}
+
+NONCEGRID_DEVICE u32 rotate(u32 a, unsigned bits) {
+    return funnel(a, a, bits);
+}
+
+NONCEGRID_DEVICE u64 rotate(u64 a, unsigned bits) {
+    const u32 first = bits < 32 ? low(a) : high(a);
+    const u32 second = bits < 32 ? high(a) : low(a);
+    return joined(funnel(first, second, bits % 32), funnel(second, first, bits % 32));
+}
+
+/// One LEA.HI, as long as the addition stays a plain one.
+NONCEGRID_DEVICE u32 rotate_add(u32 a, u32 b, unsigned bits) {
+    return rotate(a, bits) + b;
+}
+
+/// The low word of a · factor / 2^bits, rounded down. The register pair (a, 0) is a denormal double.
+NONCEGRID_DEVICE u32 scale_by_fp64(u32 a, u64 factor, unsigned bits) {
+#ifdef __CUDACC__
+    const double scale = static_cast<double>(factor) / static_cast<double>(1ULL << bits);
+    return __double2loint(__dmul_rz(__hiloint2double(0, a), scale));
+#else
+    return low(a * factor >> bits);
+#endif
+}
+
+NONCEGRID_DEVICE u32 shift_by_fp64(u32 a, unsigned bits) {
+    return scale_by_fp64(a, 1, bits);
+}
+
+/// For 11 bits or more: the word is doubled into 64 bits, of which a double holds 53.
+NONCEGRID_DEVICE u32 rotate_by_fp64(u32 a, unsigned bits) {
+    return scale_by_fp64(a, (1ULL << 32) + 1, bits);
+}
+
+/// rotl(a, 7) + b without the ALU. dp4a picks the top byte, and FMUL halves it as a denormal: no fast math!
+NONCEGRID_DEVICE u32 rotate_add_by_dp4a(u32 a, u32 b, Multipliers times) {
+#ifdef __CUDACC__
+    const u32 top_bits = __float_as_uint(__fmul_rz(__uint_as_float(__dp4a(a, 0x01000000U, 0U)), 0.5F));
+#else
+    const u32 top_bits = a >> 25;
+#endif
+    return add_by_imad(top_bits, a * times.by_128 + b, times);
+}
+
+/// `zero` is read anew for each hash, so the compiler can hoist nothing that depends on the result.
+template <class Word>
+NONCEGRID_DEVICE Word opaque(Word a, Word zero) {
+    return a + zero;
+}
+
+}  // namespace noncegrid::op

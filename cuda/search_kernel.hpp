@@ -1,0 +1,34 @@
+// A search kernel on its way from a shape to machine code, and the data that a launch hands to it.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cuda/driver.hpp"
+#include "plan/grid_math.hpp"
+#include "plan/kernel_choice.hpp"
+#include "plan/program.hpp"
+// It relies on plan/grid_math.hpp, which the kernel's source pastes in front of it.
+#include "cuda/kernels/search_arguments.hpp"
+
+namespace noncegrid::gpu {
+
+/// The winner of `bench tune` for this model of GPU if there is one, or else the default.
+Tuning preferred_tuning(const Shape& shape, const DeviceInfo& device);
+/// Returns whether the cache could be written.
+bool remember_tuning(const Shape& shape, const DeviceInfo& device, const Tuning& tuning);
+
+/// Whether this launch's search will run long enough to repay compiling its own shape.
+bool repays_compilation(const Launch& launch, const DeviceLimits& limits);
+
+/// These give bytes as the kernel reads them.
+Bytes pack_digits(const Frame& frame);
+ByteView tail_bytes(const Frame& frame);
+Bytes pack_heads(const Launch& launch);
+Bytes pack_job_values(const Program& program, const Launch& launch);
+
+/// All but the pointers.
+SearchArguments search_arguments(const Launch& launch, const SearchGeometry& geometry,
+                                 std::size_t hit_capacity);
+
+}  // namespace noncegrid::gpu

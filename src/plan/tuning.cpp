@@ -1,0 +1,58 @@
+#include "plan/tuning.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdio>
+
+#include "core/error.hpp"
+
+namespace noncegrid {
+
+std::string Tuning::key() const {
+    return fmt::format("{:d}{:d}{:d}{:d}-r{}-s{}-b{}x{}x{}-t{}-c{}", hoist, share_schedule, fuse_rotate,
+                       imad_adds, round_styles, fp64_schedule_shifts, block.x, block.y, block.z, tile_rows,
+                       candidates_per_thread);
+}
+
+Tuning Tuning::from_key(const std::string& key) {
+    Tuning tuning;
+    std::array<char, 5> switches{};
+    std::array<char, 81> styles{};
+    const int read =
+        std::sscanf(key.c_str(), "%4[01]-r%80[0-9a-f]-s%1u-b%4ux%4ux%4u-t%4u-c%1u", switches.data(),
+                    styles.data(), &tuning.fp64_schedule_shifts, &tuning.block.x, &tuning.block.y,
+                    &tuning.block.z, &tuning.tile_rows, &tuning.candidates_per_thread);
+    tuning.hoist = switches[0] == '1';
+    tuning.share_schedule = switches[1] == '1';
+    tuning.fuse_rotate = switches[2] == '1';
+    tuning.imad_adds = switches[3] == '1';
+    tuning.round_styles = styles.data();
+    const unsigned least = std::min(
+        {tuning.block.x, tuning.block.y, tuning.block.z, tuning.tile_rows, tuning.candidates_per_thread});
+    if (read != 8 || tuning.key() != key || least == 0 || tuning.fp64_schedule_shifts > 5) {
+        throw InputError(quote(key) + " is not a tuning such as " + Tuning().key());
+    }
+    return tuning;
+}
+
+bool Tuning::uses_fp64() const {
+    return fp64_schedule_shifts > 0 || round_styles.find_first_not_of("01") != std::string::npos;
+}
+
+Tuning default_tuning(const Shape& shape, const GpuModel& gpu) {
+    Tuning tuning;
+    if (shape.hash == HashKind::sha512) {
+        // 64-bit additions carry, and 64-bit rotations are two instructions: neither trick applies.
+        tuning.fuse_rotate = tuning.imad_adds = false;
+    } else if (shape.hash != HashKind::sha1 && gpu.architecture == 90 && gpu.fast_fp64) {
+        const bool schedule_in_loop = shape.hash == HashKind::sha256d || shape.window_blocks == 1 ||
+                                      shape.x_words >> kBlockWords != 0 || (shape.y_words & 0xffff) != 0;
+        tuning.round_styles = schedule_in_loop ? "0" : "14";
+        tuning.fp64_schedule_shifts = schedule_in_loop ? 5 : 0;
+    }
+    return tuning;
+}
+
+}  // namespace noncegrid
