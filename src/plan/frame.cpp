@@ -85,7 +85,7 @@ void split(Frame& frame, DigitQueue& digits, SplitPolicy policy) {
         frame.x_is_low = true;
         take_rest_of_block(digits, frame.x);
         take_high_digits(digits, frame.y, frame.x, policy);
-    } else if (run && *run >= kFewestSharedY && *run <= policy.most_y) {
+    } else if (run && *run >= kFewestSharedY && *run <= policy.most_shared_y) {
         take_rest_of_block(digits, frame.y);
         take_rest_of_block(digits, frame.x);
         take_high_digits(digits, frame.x, frame.y, policy);

@@ -47,8 +47,10 @@ struct Axis {
 struct SplitPolicy {
     /// y takes digits until it has this many values, so that the work for each x is repaid.
     std::uint32_t fewest_y = 256;
-    /// Up to this size, y goes on to the edge of its word or block, so that x stays out of it.
+    /// Up to this size, y goes on to the edge of its word, so that x stays out of it.
     std::uint32_t most_y = 1 << 18;
+    /// Up to this size, y goes on to the edge of its block, so that the schedule is shared.
+    std::uint32_t most_shared_y = 1 << 18;
     /// x enters a further word only while a launch could not reach this many hashes.
     std::uint64_t fewest_xy = 1 << 26;
 
