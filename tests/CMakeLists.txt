@@ -21,6 +21,8 @@ endfunction()
 add_subdirectory(support)
 
 noncegrid_tests(cpu noncegrid_cpu)
+add_test(NAME Kernels.ShareNoCodeWithOtherFiles COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM}
+    -DLIBRARY=$<TARGET_FILE:noncegrid_cpu> -P ${CMAKE_CURRENT_SOURCE_DIR}/cpu/kernel_symbols.cmake)
 noncegrid_tests(bench noncegrid_bench)
 target_compile_definitions(bench_tests PRIVATE NONCEGRID_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
 noncegrid_tests(puzzles noncegrid_puzzles noncegrid_plan)

@@ -1,18 +1,15 @@
 #include "cpu/engines.hpp"
 
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include <algorithm>
 
+#include "core/error.hpp"
+#include "tests/cpu/every_engine.hpp"
 #include "tests/support/exact_hits.hpp"
 
 namespace noncegrid {
 namespace {
-
-struct EngineCase {
-    EngineInfo engine;
-    HashKind hash;
-};
 
 std::vector<EngineCase> engine_cases() {
     std::vector<EngineCase> cases;
@@ -30,20 +27,59 @@ std::string engine_case_name(const testing::TestParamInfo<EngineCase>& info) {
     return name;
 }
 
-using EveryEngine = testing::TestWithParam<EngineCase>;
+INSTANTIATE_TEST_SUITE_P(Cpu, EveryEngine, testing::ValuesIn(engine_cases()), engine_case_name);
 
 TEST_P(EveryEngine, FindsExactlyTheHitsOfOpenSsl) {
-    if (!GetParam().engine.usable) {
-        GTEST_SKIP() << "this processor can't run the engine";
-    }
-    const auto backend = make_cpu_backend(GetParam().engine.name, std::make_shared<FrameCache>());
+    const std::string engine = choose_engine(GetParam().hash, GetParam().engine.name);
+    const auto backend = make_cpu_backend(engine, std::make_shared<FrameCache>());
+    EXPECT_EQ(backend->info().engine, GetParam().engine.name);
     for (const test::ExactHitCheck& check : test::exact_hit_checks()) {
         SCOPED_TRACE(check.name);
         check.run(*backend, {GetParam().hash});
     }
 }
 
-INSTANTIATE_TEST_SUITE_P(Cpu, EveryEngine, testing::ValuesIn(engine_cases()), engine_case_name);
+TEST(EngineChoice, AnUnknownNameIsRefusedWithTheKnownOnes) {
+    EXPECT_THAT([] { choose_engine(HashKind::sha256, "mmx"); },
+                testing::ThrowsMessage<InputError>(testing::ContainsRegex("mmx. is not one of .*portable")));
+}
+
+TEST(EngineChoice, AcceptsExactlyTheUsableEnginesThatHaveTheHash) {
+    for (const EngineInfo& engine : cpu_engines()) {
+        if (engine.usable && engine.name != "sha-ni") {
+            EXPECT_EQ(choose_engine(HashKind::sha512, engine.name), engine.name);
+        } else {
+            EXPECT_THROW(choose_engine(HashKind::sha512, engine.name), InputError) << engine.name;
+        }
+    }
+}
+
+#if defined(__x86_64__)
+/// The choices for SHA-256, double SHA-256, SHA-1 and SHA-512 on a processor with these engines.
+std::vector<std::string> choices_among(const std::vector<std::string>& usable) {
+    std::vector<EngineInfo> engines = cpu_engines();
+    for (EngineInfo& engine : engines) {
+        engine.usable =
+            engine.name == "portable" || std::count(usable.begin(), usable.end(), engine.name) > 0;
+    }
+    std::vector<std::string> choices;
+    choices.reserve(kHashKinds.size());
+    for (const HashKind hash : kHashKinds) {
+        choices.push_back(fastest_engine(engines, hash));
+    }
+    return choices;
+}
+
+TEST(EngineChoice, IsTheFastestThatTheProcessorHasForEachHash) {
+    using testing::Each;
+    using testing::ElementsAre;
+    EXPECT_THAT(choices_among({"avx512", "sha-ni", "avx2"}), Each("avx512"));
+    EXPECT_THAT(choices_among({"sha-ni", "avx2"}), ElementsAre("sha-ni", "sha-ni", "avx2", "avx2"));
+    EXPECT_THAT(choices_among({"sha-ni"}), ElementsAre("sha-ni", "sha-ni", "sha-ni", "portable"));
+    EXPECT_THAT(choices_among({"avx2"}), Each("avx2"));
+    EXPECT_THAT(choices_among({}), Each("portable"));
+}
+#endif
 
 }  // namespace
 }  // namespace noncegrid

@@ -7,7 +7,6 @@ namespace {
 
 struct Avx2 {
     static constexpr std::size_t kVectorBytes = 32;
-    static constexpr bool kHasTernaryLogic = false;
 
     template <class Word, class Native>
     static bool any_zero(Native words) {

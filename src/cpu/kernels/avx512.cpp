@@ -7,7 +7,13 @@ namespace {
 
 struct Avx512 {
     static constexpr std::size_t kVectorBytes = 64;
-    static constexpr bool kHasTernaryLogic = true;
+
+    /// GCC finds the one instruction for the rounds' other functions of three words, but takes two for this.
+    template <class Native>
+    static Native majority(Native a, Native b, Native c) {
+        return reinterpret_cast<Native>(_mm512_ternarylogic_epi32(
+            reinterpret_cast<__m512i>(c), reinterpret_cast<__m512i>(b), reinterpret_cast<__m512i>(a), 0xe8));
+    }
 
     template <class Word, class Native>
     static bool any_zero(Native words) {

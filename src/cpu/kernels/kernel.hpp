@@ -10,6 +10,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <span>
 
 #include "core/hash_kind.hpp"
 
@@ -65,6 +66,8 @@ public:
     /// groups, and the other only group 0.
     virtual void load_x(std::size_t group, const Seeds& seeds) = 0;
     virtual void load_y(std::size_t group, const Seeds& seeds) = 0;
+    /// With a shared schedule, `load_x` leaves only these bytes. A copy of them can stand in for it.
+    virtual std::span<std::byte> x_states(std::size_t group) = 0;
     /// Hashes `groups` groups against one lane of the other axis. Sets a bit in `passed[group]` for each lane
     /// that passes the filter, and returns whether any did.
     virtual bool sweep(std::size_t lane, std::size_t groups, std::uint32_t* passed) = 0;
@@ -75,6 +78,14 @@ std::unique_ptr<Kernel> make_avx2_kernel(HashKind hash);
 std::unique_ptr<Kernel> make_avx512_kernel(HashKind hash);
 std::unique_ptr<Kernel> make_sha_ni_sha1_kernel();
 std::unique_ptr<Kernel> make_sha_ni_sha256_kernel();
+
+template <class State>
+struct XStates {
+    /// Before the live block.
+    State midstate;
+    /// After as many of its rounds as could run without y.
+    State hoisted;
+};
 
 /// A Kernel from a `Hasher`, which knows one group of x and one of y.
 template <class Hasher>
@@ -91,6 +102,9 @@ public:
     }
     void load_x(std::size_t group, const Seeds& seeds) override { hasher_.load_x(xs_[group], seeds); }
     void load_y(std::size_t group, const Seeds& seeds) override { hasher_.load_y(ys_[group], seeds); }
+    std::span<std::byte> x_states(std::size_t group) override {
+        return {reinterpret_cast<std::byte*>(&xs_[group].states), sizeof(xs_[group].states)};
+    }
 
     bool sweep(std::size_t lane, std::size_t groups, std::uint32_t* passed) override {
         const bool x_moves = x_across_lanes_;

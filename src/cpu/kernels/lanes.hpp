@@ -9,7 +9,7 @@
 
 namespace noncegrid {
 
-/// One vector register. `Isa` gives its size, and `any_zero` for its words.
+/// One vector register. `Isa` gives its size and `any_zero`, and `majority` if that is one instruction.
 template <class Word, class Isa>
 struct Lanes {
     using Native [[gnu::vector_size(Isa::kVectorBytes)]] = Word;
@@ -27,6 +27,15 @@ struct Lanes {
     [[gnu::always_inline]] Lanes operator|(Lanes other) const { return {words | other.words}; }
     [[gnu::always_inline]] Lanes operator<<(unsigned bits) const { return {words << bits}; }
     [[gnu::always_inline]] Lanes operator>>(unsigned bits) const { return {words >> bits}; }
+
+    [[gnu::always_inline]] Lanes majority(Lanes b, Lanes c) const {
+        if constexpr (requires { Isa::majority(words, words, words); }) {
+            return {Isa::majority(words, b.words, c.words)};
+        } else {
+            // In SHA-2, b ^ c is the previous round's first term.
+            return b ^ ((*this ^ b) & (b ^ c));
+        }
+    }
 };
 
 /// Two registers in step, for rounds too short to hide their own latency.
@@ -47,6 +56,10 @@ struct LanePair {
     [[gnu::always_inline]] LanePair operator|(LanePair o) const { return {low | o.low, high | o.high}; }
     [[gnu::always_inline]] LanePair operator<<(unsigned bits) const { return {low << bits, high << bits}; }
     [[gnu::always_inline]] LanePair operator>>(unsigned bits) const { return {low >> bits, high >> bits}; }
+
+    [[gnu::always_inline]] LanePair majority(LanePair b, LanePair c) const {
+        return {low.majority(b.low, c.low), high.majority(b.high, c.high)};
+    }
 };
 
 template <class Word, class Vector>
@@ -68,16 +81,9 @@ template <class Word, class Vector, class WordOf>
     return vector;
 }
 
-template <class Word, class Vector, class Isa>
+template <class Word, class Vector>
 struct LaneOps : PlainOps<Word, Vector> {
-    [[gnu::always_inline]] static Vector majority(Vector a, Vector b, Vector c) {
-        if constexpr (Isa::kHasTernaryLogic) {
-            return (a & b) | (c & (a | b));
-        } else {
-            // In SHA-2, b ^ c is the previous round's a ^ b.
-            return b ^ ((a ^ b) & (b ^ c));
-        }
-    }
+    [[gnu::always_inline]] static Vector majority(Vector a, Vector b, Vector c) { return a.majority(b, c); }
 };
 
 }  // namespace noncegrid

@@ -6,7 +6,6 @@ namespace {
 /// SSE2 on x86-64 and NEON on ARM. For other processors the compiler splits the vectors up.
 struct Portable {
     static constexpr std::size_t kVectorBytes = 16;
-    static constexpr bool kHasTernaryLogic = false;
 
     template <class Word, class Native>
     static bool any_zero(Native words) {

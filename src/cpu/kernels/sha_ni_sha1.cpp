@@ -73,19 +73,16 @@ class Sha1Hasher {
 public:
     static constexpr std::size_t kLanes = kStreams;
 
-    struct YLane {
+    /// One axis's share of the schedules.
+    struct Lane {
         Schedule live;
         Schedule late;
     };
-    struct XLane {
-        /// The state before the live block, and before that block's first quad with y.
-        State midstate;
-        State hoisted;
-        Schedule live;
-        Schedule late;
+    using YGroup = std::array<Lane, kLanes>;
+    struct XGroup {
+        XStates<States> states;
+        std::array<Lane, kLanes> lanes;
     };
-    using XGroup = std::array<XLane, kLanes>;
-    using YGroup = std::array<YLane, kLanes>;
 
     void begin(const KernelTask& task) {
         task_ = task;
@@ -99,19 +96,19 @@ public:
         for (std::size_t s = 0; s < kLanes; ++s) {
             const std::uint64_t* words = seeds.states[s];
             states[s] = with_e(reversed(block_quad(words, 0)), pick(words, 4, 4, 4, 4));
-            make_schedule(x[s].live, seeds.blocks[s], seeds, s, 0);
+            make_schedule(x.lanes[s].live, seeds.blocks[s], seeds, s, 0);
         }
         if (task_.has_early_block) {
-            hash_blocks(states, [&](std::size_t s, std::size_t q) { return x[s].live[q]; });
+            hash_blocks(states, [&](std::size_t s, std::size_t q) { return x.lanes[s].live[q]; });
         }
         for (std::size_t s = 0; s < kLanes; ++s) {
             if (task_.has_early_block || task_.has_late_block) {
-                make_schedule(task_.has_late_block ? x[s].late : x[s].live, task_.second_block.data(), seeds,
-                              s, 1);
+                make_schedule(task_.has_late_block ? x.lanes[s].late : x.lanes[s].live,
+                              task_.second_block.data(), seeds, s, 1);
             }
-            x[s].midstate = x[s].hoisted = states[s];
+            x.states.midstate[s] = x.states.hoisted[s] = states[s];
             for (std::size_t q = 0; q < task_.first_y_word / 4; ++q) {
-                x[s].hoisted = run_quad<0>(x[s].hoisted, x[s].live[q]);
+                x.states.hoisted[s] = run_quad<0>(x.states.hoisted[s], x.lanes[s].live[q]);
             }
         }
     }
@@ -127,7 +124,11 @@ public:
         }
     }
 
-    static void spread_x(XGroup& to, const XGroup& from, std::size_t lane) { to.fill(from[lane]); }
+    static void spread_x(XGroup& to, const XGroup& from, std::size_t lane) {
+        to.states.midstate.fill(from.states.midstate[lane]);
+        to.states.hoisted.fill(from.states.hoisted[lane]);
+        to.lanes.fill(from.lanes[lane]);
+    }
     static void spread_y(YGroup& to, const YGroup& from, std::size_t lane) { to.fill(from[lane]); }
 
     /// Returns a bit for each lane that passes.
@@ -138,10 +139,11 @@ public:
             return 0;
         }
         for (std::size_t s = 0; s < kLanes; ++s) {
-            states[s] = x[s].midstate + states[s];
+            states[s] = x.states.midstate[s] + states[s];
         }
         if (task_.has_late_block) {
-            hash_blocks(states, [&](std::size_t s, std::size_t q) { return x[s].late[q] ^ y[s].late[q]; });
+            hash_blocks(states,
+                        [&](std::size_t s, std::size_t q) { return x.lanes[s].late[q] ^ y[s].late[q]; });
         }
         const auto* inputs = static_cast<const std::uint32_t*>(task_.tail_inputs);
         for (std::size_t block = 0; block < task_.tail_blocks; ++block, inputs += Sha1::kRounds) {
@@ -177,10 +179,10 @@ private:
         States states;
 #pragma GCC unroll 8
         for (std::size_t s = 0; s < kLanes; ++s) {
-            states[s] = x[s].hoisted;
+            states[s] = x.states.hoisted[s];
         }
         run_from<kHoistedQuads>(states, [&](std::size_t s, std::size_t q) {
-            return kShared ? y[s].live[q] : x[s].live[q] ^ y[s].live[q];
+            return kShared ? y[s].live[q] : x.lanes[s].live[q] ^ y[s].live[q];
         });
         out = states;
     }
@@ -199,7 +201,7 @@ private:
     bool any_abcd_passes(const XGroup& x, const States& working) const {
 #pragma GCC unroll 8
         for (std::size_t s = 0; s < kLanes; ++s) {
-            if (abcd_passes(x[s].midstate.abcd + working[s].abcd)) {
+            if (abcd_passes(x.states.midstate[s].abcd + working[s].abcd)) {
                 return true;
             }
         }

@@ -60,16 +60,11 @@ Quad next_quad(const Block& w, std::size_t q, Quad old) {
 }
 
 struct XLane {
-    /// The state before the live block, and after the pairs that are hoisted, hashed without y.
-    State midstate;
-    State hoisted;
     Block block;
     /// `old_terms` of quads 4 to 6, and all of quad 4: right as far as y doesn't reach them.
     std::array<Quad, 3> old;
     Quad fifth;
     Block late_block;
-    /// An odd size spreads a tile over all the cache's sets.
-    Quad padding;
 };
 
 struct YLane {
@@ -142,7 +137,12 @@ template <std::size_t kTo = kPairs, class Start, class BlockOf>
 class Sha256Hasher {
 public:
     static constexpr std::size_t kLanes = kStreams;
-    using XGroup = std::array<XLane, kLanes>;
+    struct XGroup {
+        XStates<States> states;
+        std::array<XLane, kLanes> lanes;
+        /// An odd number of cache lines spreads a tile over all the cache's sets.
+        Block padding;
+    };
     using YGroup = std::array<YLane, kLanes>;
 
     void begin(const KernelTask& task) {
@@ -162,23 +162,23 @@ public:
 
     void load_x(XGroup& x, const Seeds& seeds) {
         for (std::size_t s = 0; s < kLanes; ++s) {
-            x[s].midstate = to_state(seeds.states[s]);
-            x[s].block = read_block(seeds.blocks[s], seeds, s, 0);
+            x.states.midstate[s] = to_state(seeds.states[s]);
+            x.lanes[s].block = read_block(seeds.blocks[s], seeds, s, 0);
         }
         if (task_.has_early_block) {
             hash_blocks(
-                working_, [&](std::size_t s) { return x[s].midstate; },
-                [&](std::size_t s) { return x[s].block; });
+                working_, [&](std::size_t s) { return x.states.midstate[s]; },
+                [&](std::size_t s) { return x.lanes[s].block; });
         }
         for (std::size_t s = 0; s < kLanes; ++s) {
-            XLane& lane = x[s];
+            XLane& lane = x.lanes[s];
             if (task_.has_early_block) {
-                lane.midstate = lane.midstate + working_[s];
+                x.states.midstate[s] = x.states.midstate[s] + working_[s];
                 lane.block = read_block(task_.second_block.data(), seeds, s, 1);
             } else if (task_.has_late_block) {
                 lane.late_block = read_block(task_.second_block.data(), seeds, s, 1);
             }
-            hoist(lane);
+            hoist(lane, x.states.midstate[s], x.states.hoisted[s]);
         }
     }
 
@@ -204,7 +204,9 @@ public:
     }
 
     static void spread_x(XGroup& to, const XGroup& from, std::size_t lane) {
-        to.fill(from[lane]);
+        to.states.midstate.fill(from.states.midstate[lane]);
+        to.states.hoisted.fill(from.states.hoisted[lane]);
+        to.lanes.fill(from.lanes[lane]);
     }
 
     void spread_y(YGroup& to, const YGroup& from, std::size_t lane) const {
@@ -217,10 +219,10 @@ public:
     std::uint32_t hash(const XGroup& x, const YGroup& y) {
         hash_live_block_(working_, x, y);
         if (!task_.has_late_block && task_.tail_blocks == 0 && !task_.hashes_twice) {
-            return test([&](std::size_t s) -> const State& { return x[s].midstate; });
+            return test([&](std::size_t s) -> const State& { return x.states.midstate[s]; });
         }
         for (std::size_t s = 0; s < kLanes; ++s) {
-            chained_[s] = x[s].midstate + working_[s];
+            chained_[s] = x.states.midstate[s] + working_[s];
         }
         if (task_.has_late_block) {
             hash_late_block(x, y);
@@ -249,13 +251,12 @@ private:
         return words;
     }
 
-    void hoist(XLane& lane) const {
-        State state = lane.midstate;
+    void hoist(XLane& lane, State state, State& hoisted) const {
         for (std::size_t pair = 0; pair < hoisted_pairs_; ++pair) {
             const Quad inputs = lane.block[pair / 2] + constants(pair / 2);
             state = run_pair(state, pair % 2 == 0 ? inputs : high_pair(inputs));
         }
-        lane.hoisted = state;
+        hoisted = state;
         if (!task_.shares_schedule) {
             lane.old = {old_terms(lane.block, 4), old_terms(lane.block, 5), old_terms(lane.block, 6)};
             lane.fifth = next_quad(lane.block, 4, lane.old[0]);
@@ -268,7 +269,7 @@ private:
         States states;
 #pragma GCC unroll 8
         for (std::size_t s = 0; s < kLanes; ++s) {
-            states[s] = {x[s].hoisted.abef + y[kOneY ? 0 : s].lead, x[s].hoisted.cdgh};
+            states[s] = {x.states.hoisted[s].abef + y[kOneY ? 0 : s].lead, x.states.hoisted[s].cdgh};
         }
         run_unscheduled<kHoistedPairs>(
             states, [&](std::size_t s) -> const void* { return &y[kOneY ? 0 : s].inputs; });
@@ -287,8 +288,9 @@ private:
             std::array<Block, kScheduledStreams> blocks;
 #pragma GCC unroll 8
             for (std::size_t s = 0; s < kScheduledStreams; ++s) {
-                const XLane& lane = x[first + s];
-                states[s] = {lane.hoisted.abef + y[first + s].lead, lane.hoisted.cdgh};
+                const XLane& lane = x.lanes[first + s];
+                const State& hoisted = x.states.hoisted[first + s];
+                states[s] = {hoisted.abef + y[first + s].lead, hoisted.cdgh};
 #pragma GCC unroll 4
                 for (std::size_t q = 0; q < 4; ++q) {
                     blocks[s][q] =
@@ -297,7 +299,7 @@ private:
             }
             run_scheduled<kHoistedPairs, kPairs>(
                 states, blocks, [&](std::size_t s, std::size_t q, const Block& w) {
-                    const XLane& lane = x[first + s];
+                    const XLane& lane = x.lanes[first + s];
                     if (kOnlyWord13 && q == 4) {
                         return lane.fifth;
                     }
@@ -329,7 +331,7 @@ private:
 
     void hash_late_block(const XGroup& x, const YGroup& y) {
         const auto block = [&](std::size_t s) {
-            const Block& xs = x[s].late_block;
+            const Block& xs = x.lanes[s].late_block;
             const Block& ys = y[s].late_block;
             return Block{xs[0] + ys[0], xs[1] + ys[1], xs[2] + ys[2], xs[3] + ys[3]};
         };

@@ -1,5 +1,5 @@
-// One block of a hash in vector lanes, in two passes: the schedule into memory, then the rounds. That way one
-// copy of the rounds serves every kind of schedule, shared or not.
+// One block of a hash in vector lanes. The start of a schedule depends on where y lies, so it is a pass of
+// its own that writes to memory: then one copy of the rounds serves every place of y.
 #pragma once
 
 #include <bit>
@@ -38,6 +38,7 @@ public:
 
     /// Fills in the schedule after its first sixteen words.
     [[gnu::noinline]] static void extend(Schedule& words) {
+#pragma GCC unroll 64
         for (std::size_t t = kBlockWords; t < kRounds; ++t) {
             words[t] = next_word(words, t);
         }
@@ -80,7 +81,7 @@ public:
                 inputs_[t] = terms[t];
                 continue;
             }
-            const Vector varying = t < kBlockWords ? y[t] : next_word(words_, t, reached);
+            const Vector varying = t < kBlockWords ? y[t] : next_word(words_, t, ~reached);
             const bool has_fixed_terms = t < kBlockWords || (~reached >> (t - kBlockWords) & sources) != 0;
             words_[t] = has_fixed_terms ? terms[t] + varying : varying;
             inputs_[t] = words_[t] + constants_[t];
@@ -94,31 +95,16 @@ public:
         }
     }
 
-    template <std::size_t kFrom, std::size_t kTo>
-    [[gnu::noinline]] void continue_schedule() {
-#pragma GCC unroll 64
-        for (std::size_t t = kFrom; t < kTo; ++t) {
-            words_[t] = next_word(words_, t);
-            inputs_[t] = words_[t] + constants_[t];
-        }
-    }
-
-    /// W + K, as `start_schedule` and `continue_schedule` left them.
-    const Schedule& inputs() const {
-        return inputs_;
-    }
-
     /// Runs the rounds from `done` on. The last round of `start` ran without `lead`, y's share of its input.
     [[gnu::noinline]] static void rounds(State& out, const State& start, std::size_t done, const Vector& lead,
                                          const Schedule& inputs) {
-        out = run<kRounds>(start, done, lead, [&](std::size_t t) { return inputs[t]; });
+        out = run(start, done, lead, [&](std::size_t t) { return inputs[t]; });
     }
 
     /// The same for SHA-1, whose schedule is linear: that of x's bytes, XOR that of y's.
     [[gnu::noinline]] void rounds_of_two(State& out, const State& start, std::size_t done, const Vector& lead,
                                          const Schedule& x, const Schedule& y) const {
-        out = run<kRounds>(start, done, lead,
-                           [&](std::size_t t) { return (x[t] ^ y[t]) + constants_[t / 20 * 20]; });
+        out = run(start, done, lead, [&](std::size_t t) { return (x[t] ^ y[t]) + constants_[t / 20 * 20]; });
     }
 
     /// The rounds of a block that is the same in all lanes.
@@ -128,22 +114,31 @@ public:
         out = state;
     }
 
-    /// SHA-2's last word is known three rounds early. `start` has run one round.
-    [[gnu::noinline]] static Vector last_word(const State& start, const Vector& lead,
-                                              const Schedule& inputs) {
+    /// The same as `rounds`, after `start_schedule`. It computes the rest of the schedule on the way, whose
+    /// many shifts then share the processor's ports with the rounds' sums.
+    [[gnu::noinline]] void scheduled_rounds(State& out, const State& start, std::size_t done,
+                                            const Vector& lead) {
+        State state;
+        enter<kBlockWords>(state, start, done, lead, [&](std::size_t t) { return inputs_[t]; });
+        run_scheduled<kBlockWords, kRounds>(state);
+        out = state;
+    }
+
+    /// Only the last word of `scheduled_rounds` with one round done, which SHA-2 knows three rounds early.
+    [[gnu::noinline]] Vector last_word(const State& start, const Vector& lead) {
         State state = with_lead(start, lead);
-        run_between<1, kRounds - 3>(state, [&](std::size_t t) { return inputs[t]; });
+        run_scheduled<1, kRounds - 3>(state);
         return state[4];
     }
 
 private:
-    using Ops = LaneOps<Word, Vector, Isa>;
+    using Ops = LaneOps<Word, Vector>;
 
-    /// Schedule word t. Words whose bit in `used` is clear count as zero.
+    /// Schedule word t. Words whose bit in `unused` is set count as zero.
     [[gnu::always_inline]] static Vector next_word(const Schedule& words, std::size_t t,
-                                                   std::uint64_t used = ~std::uint64_t{0}) {
+                                                   std::uint64_t unused = 0) {
         const auto word = [&](std::size_t i) {
-            return (used >> (t - kBlockWords + i) % 64 & 1) != 0 ? words[t - kBlockWords + i] : Vector{};
+            return (unused >> (t - kBlockWords + i) % 64 & 1) == 0 ? words[t - kBlockWords + i] : Vector{};
         };
         Ops ops;
         return Hash::schedule(ops, window(word, std::make_index_sequence<kBlockWords>{}), 0);
@@ -183,7 +178,7 @@ private:
     /// instructions.
     template <std::size_t kFrom, std::size_t kTo, class Input>
     [[gnu::always_inline]] static void run_between(State& state, Input input) {
-        constexpr std::size_t period = kIsSha1 ? kTo - kFrom : 16;
+        constexpr std::size_t period = kIsSha1 ? kTo - kFrom : 8;
         constexpr std::size_t rest = kTo - (kTo - kFrom) % period;
         Ops ops;
 #pragma GCC unroll 1
@@ -199,12 +194,22 @@ private:
         }
     }
 
-    template <std::size_t kTo, class Input>
+    template <std::size_t kFrom, std::size_t kTo>
+    [[gnu::always_inline]] void run_scheduled(State& state) {
+        run_between<kFrom, kHoistedWords>(state, [&](std::size_t t) { return inputs_[t]; });
+        run_between<kHoistedWords, kTo>(
+            state, [&](std::size_t t) __attribute__((always_inline)) {
+                words_[t] = next_word(words_, t);
+                return words_[t] + constants_[t];
+            });
+    }
+
+    template <class Input>
     [[gnu::always_inline]] static State run(const State& start, std::size_t done, const Vector& lead,
                                             Input input) {
         State state;
         enter<kBlockWords>(state, start, done, lead, input);
-        run_between<kBlockWords, kTo>(state, input);
+        run_between<kBlockWords, kRounds>(state, input);
         return state;
     }
 

@@ -32,9 +32,7 @@ public:
     static constexpr std::size_t kLanes = Vector::kCount;
 
     struct XGroup {
-        /// The state before the live block, and after that block's first word of y, hashed without y.
-        State midstate;
-        State hoisted;
+        XStates<State> states;
         /// x's share of the live block's schedule, unless that is shared.
         Schedule terms;
         Words late_block;
@@ -61,29 +59,29 @@ public:
             PlainOps<Word> plain;
             const auto padding = second_hash_block(plain, std::array<Word, 8>{});
             for (std::size_t i = 0; i < kBlockWords; ++i) {
-                again_.midstate[i % 8] = Vector::all(Hash::initial(i % 8));
+                again_.states.midstate[i % 8] = Vector::all(Hash::initial(i % 8));
                 again_.terms[i] = Vector::all(padding[i]);
             }
-            again_.hoisted = block_.first_rounds(again_.midstate, again_.terms, 1);
+            again_.states.hoisted = block_.first_rounds(again_.states.midstate, again_.terms, 1);
             block_.hoist_schedule(again_.terms, reached_words(kDigestWords));
         }
     }
 
     void load_x(XGroup& x, const Seeds& seeds) {
-        for (std::size_t i = 0; i < x.midstate.size(); ++i) {
-            x.midstate[i] = head_word(seeds.states, i);
+        for (std::size_t i = 0; i < x.states.midstate.size(); ++i) {
+            x.states.midstate[i] = head_word(seeds.states, i);
         }
         for (std::size_t i = 0; i < kBlockWords; ++i) {
             scratch_[i] = head_word(seeds.blocks, i) + digits(seeds, i);
         }
         if (task_.has_early_block) {
-            hash_scratch(x.midstate);
-            add(x.midstate, x.midstate, working_);
+            hash_scratch(x.states.midstate);
+            add(x.states.midstate, x.states.midstate, working_);
             read_second_block(scratch_.data(), seeds);
         } else if (task_.has_late_block) {
             read_second_block(x.late_block.data(), seeds);
         }
-        x.hoisted = block_.first_rounds(x.midstate, scratch_, task_.first_y_word + 1);
+        x.states.hoisted = block_.first_rounds(x.states.midstate, scratch_, task_.first_y_word + 1);
         if (!task_.shares_schedule) {
             for (std::size_t i = 0; i < kBlockWords; ++i) {
                 x.terms[i] = scratch_[i];
@@ -117,8 +115,8 @@ public:
     }
 
     void spread_x(XGroup& to, const XGroup& from, std::size_t lane) const {
-        spread(to.midstate, from.midstate, lane);
-        spread(to.hoisted, from.hoisted, lane);
+        spread(to.states.midstate, from.states.midstate, lane);
+        spread(to.states.hoisted, from.states.hoisted, lane);
         if (!task_.shares_schedule) {
             spread(to.terms, from.terms, lane, 0, Block::kIsSha1 ? kRounds : kHoistedWords);
         }
@@ -142,7 +140,7 @@ public:
     /// Returns a bit for each lane that passes. Throughout, the hash so far is `*before` + `working_`.
     [[gnu::always_inline]] std::uint32_t hash(const XGroup& x, const YGroup& y) {
         hash_live_block(x, y);
-        const State* before = &x.midstate;
+        const State* before = &x.states.midstate;
         if (task_.has_late_block) {
             before = &add(chained_, *before, working_);
             for (std::size_t i = 0; i < kBlockWords; ++i) {
@@ -223,28 +221,24 @@ private:
     [[gnu::always_inline]] void hash_live_block(const XGroup& x, const YGroup& y) {
         const std::size_t done = task_.first_y_word + 1;
         if (task_.shares_schedule) {
-            Block::rounds(working_, x.hoisted, done, y.lead, y.terms);
+            Block::rounds(working_, x.states.hoisted, done, y.lead, y.terms);
         } else if constexpr (Block::kIsSha1) {
-            block_.rounds_of_two(working_, x.hoisted, done, y.lead, x.terms, y.terms);
+            block_.rounds_of_two(working_, x.states.hoisted, done, y.lead, x.terms, y.terms);
         } else {
             (block_.*start_schedule_)(x.terms, y.terms.data());
-            block_.template continue_schedule<kHoistedWords, kRounds>();
-            Block::rounds(working_, x.hoisted, done, y.lead, block_.inputs());
+            block_.scheduled_rounds(working_, x.states.hoisted, done, y.lead);
         }
     }
 
     /// The second hash is a live block too, with the digest in `chained_` for its y.
     std::uint32_t hash_again() {
         block_.template start_schedule<kDigestWords>(again_.terms, chained_.data());
-        block_.template continue_schedule<kHoistedWords, kRounds - 3>();
         if (task_.probe == 7 &&
-            !probe_passes(again_.midstate[7] +
-                          Block::last_word(again_.hoisted, chained_[0], block_.inputs()))) {
+            !probe_passes(again_.states.midstate[7] + block_.last_word(again_.states.hoisted, chained_[0]))) {
             return 0;
         }
-        block_.template continue_schedule<kRounds - 3, kRounds>();
-        Block::rounds(working_, again_.hoisted, 1, chained_[0], block_.inputs());
-        return test(again_.midstate);
+        block_.scheduled_rounds(working_, again_.states.hoisted, 1, chained_[0]);
+        return test(again_.states.midstate);
     }
 
     [[gnu::always_inline]] bool probe_passes(const Vector& word) const {

@@ -1,0 +1,111 @@
+#include <gtest/gtest.h>
+
+#include <algorithm>
+
+#include "tests/cpu/every_engine.hpp"
+#include "tests/support/exact_hits.hpp"
+#include "verify/hasher.hpp"
+
+namespace noncegrid {
+namespace {
+
+/// A rectangle of hex nonces after `prefix_bytes`, with at most `y_digits` digits in y.
+struct Rectangle {
+    std::size_t prefix_bytes;
+    unsigned y_digits;
+    Extent x;
+    Extent y;
+    std::size_t suffix_bytes = 0;
+};
+
+/// Returns the executor's number for the code that it ran.
+std::uint64_t expect_hits_of_openssl(Executor& executor, HashKind hash, const Rectangle& rectangle,
+                                     std::mt19937_64& random) {
+    const auto messages = test::one_message(hash, test::random_bytes(random, rectangle.prefix_bytes),
+                                            NonceSpace::padded(Alphabet::named("hex"), 12),
+                                            test::random_bytes(random, rectangle.suffix_bytes));
+    const std::uint32_t y_size = 1U << 4 * rectangle.y_digits;
+    const SplitPolicy policy{
+        .fewest_y = y_size, .most_y = y_size, .most_shared_y = y_size, .fewest_xy = 1ULL << 40};
+    FrameCache cache;
+    Launch launch = first_launch(messages, std::array<MessageId, 1>{0}, {0, 0}, policy, cache);
+    launch.x = rectangle.x;
+    launch.y = {rectangle.y.first, std::min(rectangle.y.count, launch.frame->y.size - rectangle.y.first)};
+    Filter filter = test::leading_zeros(hash, 0);
+    filter.mask[random() % filter.mask.size()] = 0x24;
+    launch.set_filter(filter);
+
+    Hasher hasher(hash);
+    std::vector<Hit> expected;
+    for (std::uint32_t x = 0; x < launch.x.count; ++x) {
+        for (std::uint32_t y = 0; y < launch.y.count; ++y) {
+            const Hit hit = launch.locate({x, launch.y.first + y});
+            if (filter.passes(hasher.hash(messages->bytes(0, hit.index)))) {
+                expected.push_back(hit);
+            }
+        }
+    }
+    const std::uint64_t path = executor.prepare(launch).value();
+    executor.submit(launch, path);
+    std::vector<Hit> found;
+    for (const GridHit& hit : executor.collect().value_or(std::vector<GridHit>{})) {
+        found.push_back(launch.locate(hit));
+    }
+    std::sort(found.begin(), found.end());
+    EXPECT_FALSE(expected.empty());
+    EXPECT_EQ(found, expected) << rectangle.prefix_bytes << "-byte prefix, " << rectangle.y_digits
+                               << " digits of y";
+    return path;
+}
+
+TEST_P(EveryEngine, HashesEveryPlaceOfYWithEitherAxisAcrossTheLanes) {
+    const auto executor = make_cpu_executor(GetParam().engine.name);
+    const HashKind hash = GetParam().hash;
+    std::mt19937_64 random(1);
+    for (std::size_t prefix = 0; prefix < traits(hash).block_bytes(); ++prefix) {
+        for (const unsigned y_digits : {2U, 7U}) {
+            const auto wide =
+                expect_hits_of_openssl(*executor, hash, {prefix, y_digits, {250, 35}, {14, 2}}, random);
+            const auto tall =
+                expect_hits_of_openssl(*executor, hash, {prefix, y_digits, {15, 3}, {1, 35}}, random);
+            EXPECT_NE(wide, tall) << "each needs its own known-answer test";
+        }
+    }
+}
+
+TEST_P(EveryEngine, HashesRectanglesOfSeveralTiles) {
+    const auto executor = make_cpu_executor(GetParam().engine.name);
+    const HashKind hash = GetParam().hash;
+    std::mt19937_64 random(2);
+    const std::size_t shared = traits(hash).block_bytes() - 9;
+    for (const std::size_t prefix : {std::size_t{5}, shared}) {
+        expect_hits_of_openssl(*executor, hash, {prefix, 3, {7, 1100}, {9, 3}}, random);
+        expect_hits_of_openssl(*executor, hash, {prefix, 3, {7, 3}, {9, 1100}, 130}, random);
+        expect_hits_of_openssl(*executor, hash, {prefix, 3, {7, 64}, {9, 35}}, random);
+    }
+}
+
+TEST_P(EveryEngine, KeepsTheStatesOfALowXOnlyWhileTheirBytesStayTheSame) {
+    const HashKind hash = GetParam().hash;
+    const auto backend = make_cpu_backend(GetParam().engine.name, std::make_shared<FrameCache>());
+    const std::size_t block = traits(hash).block_bytes();
+    const Alphabet bytes = Alphabet::all_bytes();
+    // x has 768 values and y 2^24. The top digit changes a word that x's states depend on.
+    for (const std::size_t top : {block, std::size_t{20}}) {
+        const Pattern pattern{Bytes(block + 40, 'v'),
+                              {{top, bytes},
+                               {block + 35, bytes},
+                               {block + 34, bytes},
+                               {block + 33, bytes},
+                               {2, bytes},
+                               {1, Alphabet("abc")}}};
+        const Index carry = Index{768} << 24;
+        test::expect_exact_hits(*backend, test::one_message(hash, "", NonceSpace(pattern)),
+                                {.range = {carry - 768 * 3, carry + 768 * 3},
+                                 .filter = test::leading_zeros(hash, 4),
+                                 .max_hits = 100});
+    }
+}
+
+}  // namespace
+}  // namespace noncegrid
