@@ -26,7 +26,10 @@ add_subdirectory(src/cpu)
 add_subdirectory(cuda)
 add_subdirectory(src/puzzles)
 add_subdirectory(src/control)
+add_subdirectory(src/search)
 add_subdirectory(src/bench)
+
+add_subdirectory(tools/cli)
 
 if(NONCEGRID_TESTS)
     enable_testing()

@@ -1,1 +1,1 @@
-noncegrid_library(bench noncegrid_cpu noncegrid_verify)
+noncegrid_library(bench noncegrid_search noncegrid_puzzles)

@@ -25,6 +25,11 @@ struct Shape {
 
     /// One word that differs between any two shapes, fit for a file name.
     std::string key() const;
+    /// False if every schedule is shared or constant, so that a hash runs rounds only.
+    bool extends_schedule_for_each_hash() const {
+        return hash == HashKind::sha256d || window_blocks == 1 || x_words >> kBlockWords != 0 ||
+               (y_words & 0xffff) != 0;
+    }
 
     friend auto operator<=>(const Shape&, const Shape&) = default;
 };

@@ -47,8 +47,7 @@ Tuning default_tuning(const Shape& shape, const GpuModel& gpu) {
         // 64-bit additions carry, and 64-bit rotations are two instructions: neither trick applies.
         tuning.fuse_rotate = tuning.imad_adds = false;
     } else if (shape.hash != HashKind::sha1 && gpu.architecture == 90 && gpu.fast_fp64) {
-        const bool schedule_in_loop = shape.hash == HashKind::sha256d || shape.window_blocks == 1 ||
-                                      shape.x_words >> kBlockWords != 0 || (shape.y_words & 0xffff) != 0;
+        const bool schedule_in_loop = shape.extends_schedule_for_each_hash();
         tuning.round_styles = schedule_in_loop ? "0" : "14";
         tuning.fp64_schedule_shifts = schedule_in_loop ? 5 : 0;
     }

@@ -80,6 +80,14 @@ struct Command {
     std::function<int(const Arguments&)> run;
     /// The exit status for bad usage or input.
     int usage_status = 2;
+
+    std::vector<Option> options() const;
+    /// Null if there is none of that name.
+    const Command* subcommand(std::string_view word) const;
 };
+
+/// "; did you mean NAME?" for the nearest of the `known` names, after `lead`; empty if none is near.
+std::string suggestion(std::string_view word, const std::vector<std::string>& known,
+                       std::string_view lead = {});
 
 }  // namespace noncegrid::cli

@@ -1,0 +1,57 @@
+#include "bench/suite.hpp"
+
+#include "puzzles/header.hpp"
+#include "puzzles/text.hpp"
+
+namespace noncegrid {
+namespace {
+
+constexpr unsigned kBenchZeroBits = 64;
+
+Target bench_target(HashKind hash) {
+    return Target::leading_zeros(traits(hash).digest_bytes(), kBenchZeroBits);
+}
+
+BenchJob from_start(std::string name, Job job, Index start = 0) {
+    const Range range{start, job.messages.last_index()};
+    return bench_job(std::move(name), std::move(job), range);
+}
+
+Job text_job(HashKind hash, Bytes prefix, NonceChoice nonce) {
+    return text_puzzle({hash, std::move(prefix), {}, std::move(nonce), bench_target(hash)}).job;
+}
+
+Job header_job(Rolling rolling) {
+    return header_puzzle(Bytes(kHeaderBytes - 4, 'h') + Bytes(4, '\0'), bench_target(HashKind::sha256d),
+                         rolling)
+        .job;
+}
+
+}  // namespace
+
+BenchJob bench_job(std::string name, Job job, Range range) {
+    if (job.target.implied_filter().bits() < kBenchZeroBits) {
+        job.target = bench_target(job.messages.hash);
+    }
+    return {std::move(name),
+            {std::make_shared<const Job>(std::move(job)), Shard(range), {Goal::Order::lowest, std::nullopt}}};
+}
+
+std::vector<BenchJob> standard_suite() {
+    const Alphabet alnum = Alphabet::named("alnum");
+    constexpr Index trillion = 1'000'000'000'000;
+    return {
+        from_start("sha256, free length", text_job(HashKind::sha256, "hello", FreeLength{alnum})),
+        from_start("sha256, one block", text_job(HashKind::sha256, Bytes(47, 'p'),
+                                                 NonceSpace::padded(Alphabet::named("base64"), 8))),
+        from_start("sha256, decimal counter",
+                   text_job(HashKind::sha256, "abc", NonceSpace::counter(Alphabet::named("digits"))),
+                   trillion),
+        from_start("header, time rolling", header_job({.time = true})),
+        from_start("header, version rolling", header_job({.version = true})),
+        from_start("sha1, free length", text_job(HashKind::sha1, "hello", FreeLength{alnum})),
+        from_start("sha512, free length", text_job(HashKind::sha512, "hello", FreeLength{alnum, 1, 256})),
+    };
+}
+
+}  // namespace noncegrid

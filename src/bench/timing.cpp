@@ -1,0 +1,118 @@
+#include "bench/timing.hpp"
+
+#include <fmt/core.h>
+
+#include <numeric>
+
+#include "cuda/nvrtc.hpp"
+#include "search/explanation.hpp"
+
+namespace noncegrid {
+namespace {
+
+constexpr std::size_t kTimingSamples = 5;
+
+}  // namespace
+
+double bare_rate(Backend& backend, const Request& request, Seconds time) {
+    const auto messages = messages_of(request.job);
+    const Range whole = request.shard.range();
+    Lease lease{
+        .messages = std::vector<MessageId>(std::min(messages->prefixes.size(), kMaxLeaseMessages)),
+        .filter = request.job->target.eased(kUsualFilterBits).in_order(request.job->order),
+        .outlook = static_cast<double>(whole.size()) * static_cast<double>(messages->prefixes.size())};
+    std::iota(lease.messages.begin(), lease.messages.end(), 0);
+    const auto width = static_cast<double>(lease.messages.size());
+
+    Index next = whole.first;
+    double hashes = 0;
+    Seconds spent{0};
+    while (spent < time) {
+        // Each lease is sized to finish the time, but grows no faster than its estimate can be trusted.
+        const double wanted = hashes > 0 ? std::min(16 * hashes, hashes * (1.02 * time / spent - 1))
+                                         : backend.info().first_lease / messages->cost();
+        lease.range = Range{next, whole.last}.head(to_count(wanted / width));
+        const auto started = Clock::now();
+        const Index covered = backend.scan(messages, lease, {}).covered;
+        if (covered > 0) {
+            spent += Clock::now() - started;
+            hashes += static_cast<double>(covered) * width;
+            next = covered > whole.last - next ? whole.first : next + covered;
+        }
+    }
+    return hashes / spent.count();
+}
+
+BenchResult describe_bench(Experiment experiment, const BenchJob& job, const BackendInfo& backend,
+                           const Hardware& hardware) {
+    BenchResult result{.experiment = experiment,
+                       .name = job.name,
+                       .backend = backend.kind,
+                       .engine = backend.engine,
+                       .machine = describe_host()};
+    if (backend.kind == "cuda") {
+        const Explanation plan = explain(job.request, hardware);
+        const gpu::DeviceInfo& device = plan.device;
+        result.block = {plan.tuning.block.x, plan.tuning.block.y, plan.tuning.block.z};
+        result.bound = {static_cast<double>(plan.instructions.alu), plan.alu_bound};
+        result.machine.gpu = device.name;
+        result.machine.multiprocessors = device.limits.multiprocessors;
+        result.machine.gpu_clock_mhz = static_cast<std::uint64_t>(device.limits.clock_hertz / 1e6);
+        result.machine.versions += fmt::format(", CUDA driver {}.{}, NVRTC {}", device.driver_version / 1000,
+                                               device.driver_version % 1000 / 10, gpu::nvrtc_version());
+    }
+    return result;
+}
+
+BenchResult time_search(const BenchJob& job, const Hardware& hardware, Seconds time, const Notify& notify) {
+    const auto backends = open_backends(hardware, job.request.job->messages.hash, notify);
+    BenchResult result = describe_bench(Experiment::search, job, backends[0]->info(), hardware);
+    Request request = job.request;
+    request.time_limit = time / kTimingSamples;
+    Workforce workforce;
+    for (const auto& backend : backends) {
+        if (workforce.recruits.empty() || result.backend == "cuda") {
+            bare_rate(*backend, request, *request.time_limit);
+        }
+        workforce.recruits.push_back({backend});
+    }
+    if (result.bound) {
+        result.bound->rate *= static_cast<double>(backends.size());
+    }
+
+    std::vector<double> rates;
+    Proof proof;
+    Seconds spent{0};
+    while (rates.size() < kTimingSamples || spent < time) {
+        const Outcome outcome = Controller(request, {.notify = notify}).run(workforce);
+        if (outcome.status == Status::failed) {
+            throw ResourceError(outcome.failure);
+        }
+        const Progress& sample = outcome.progress;
+        rates.push_back(static_cast<double>(sample.hashes) / sample.elapsed.count());
+        proof = {proof.hashes + sample.proof.hashes, proof.variance + sample.proof.variance};
+        spent += sample.elapsed;
+    }
+    result.rate = spread_of(rates);
+    result.proved = {proof.hashes / spent.count(),
+                     std::max(0.0, proof.hashes - proof.margin()) / spent.count(),
+                     (proof.hashes + proof.margin()) / spent.count()};
+    result.method = fmt::format(
+        "{} whole searches on {} workers after a warm-up, with the audit on: distinct nonces over wall time.",
+        rates.size(), backends.size());
+    return result;
+}
+
+BenchResult time_bare(const BenchJob& job, const Hardware& hardware, Seconds time, const Notify& notify) {
+    const auto backend = open_backends(hardware, job.request.job->messages.hash, notify).front();
+    BenchResult result = describe_bench(Experiment::search, job, backend->info(), hardware);
+    bare_rate(*backend, job.request, time / kTimingSamples);
+    std::vector<double> rates(kTimingSamples);
+    std::generate(rates.begin(), rates.end(),
+                  [&] { return bare_rate(*backend, job.request, time / kTimingSamples); });
+    result.rate = spread_of(rates);
+    result.method = "One worker after a warm-up, without the controller or the audit: hashes over wall time.";
+    return result;
+}
+
+}  // namespace noncegrid

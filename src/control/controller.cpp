@@ -1,0 +1,358 @@
+#include "control/controller.hpp"
+
+// Boost 1.74 uses std::exchange without including <utility>.
+#include <utility>
+
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/post.hpp>
+#include <boost/asio/signal_set.hpp>
+#include <boost/asio/steady_timer.hpp>
+#include <condition_variable>
+#include <csignal>
+#include <mutex>
+
+namespace noncegrid {
+namespace {
+
+constexpr Seconds kTick{0.1};
+/// How long a search that is cut short waits for its workers' last reports.
+constexpr Seconds kLastReports{0.25};
+/// Saves start a tick apart, so that a short run keeps its work too, and slow down to this.
+constexpr Seconds kLongestSaveInterval{4};
+/// A recruiter that is still running after this long is waiting for strangers, not starting a device.
+constexpr Seconds kRecruitingTime{5};
+
+/// Lets other threads post to the loop for as long as it listens.
+class Mailbox {
+public:
+    explicit Mailbox(boost::asio::io_context& loop) : loop_(&loop) {}
+
+    void post(std::function<void()> event) {
+        const std::scoped_lock lock(mutex_);
+        if (loop_ != nullptr) {
+            boost::asio::post(*loop_, std::move(event));
+        }
+    }
+
+    void close() {
+        const std::scoped_lock lock(mutex_);
+        loop_ = nullptr;
+    }
+
+private:
+    std::mutex mutex_;
+    boost::asio::io_context* loop_;
+};
+
+/// Returns false if it was stopped.
+bool sleep_unless_stopped(Seconds time, const std::stop_token& stop) {
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    std::condition_variable_any().wait_for(lock, stop, time, [] { return false; });
+    return !stop.stop_requested();
+}
+
+}  // namespace
+
+class Controller::Loop {
+public:
+    Loop(Request request, Observer observer, ControllerOptions options)
+        : request_(std::move(request)),
+          observer_(std::move(observer)),
+          agenda_(make_agenda(request_, observer_.save != nullptr)),
+          crew_(
+              request_, *agenda_, options.patience,
+              [this](Severity severity, const std::string& text) { notify(severity, text); },
+              [this, mailbox = mailbox_](WorkerId id, ScanResult result) {
+                  mailbox->post([this, id, result = std::move(result)]() mutable {
+                      crew_.receive(id, std::move(result));
+                      advance();
+                  });
+              }) {
+        if (options.handle_signals) {
+            signals_.add(SIGINT);
+            signals_.add(SIGTERM);
+        }
+    }
+
+    Loop(const Loop&) = delete;
+    Loop& operator=(const Loop&) = delete;
+    ~Loop() { dismiss(); }
+
+    void resume(const SavedState& state) {
+        Verifier verifier(request_.job);
+        const auto examine = [&](const Hit& hit) {
+            if (hit.message >= request_.job->messages.prefixes.size() ||
+                !request_.shard.range().contains(hit.index)) {
+                throw std::out_of_range("a nonce lies outside the search");
+            }
+            return verifier.examine(hit);
+        };
+        try {
+            std::vector<Solution> solutions;
+            for (const Hit& hit : state.solutions) {
+                auto solution = examine(hit).solution;
+                if (!solution) {
+                    throw std::out_of_range("a solution does not meet the target");
+                }
+                solutions.push_back(std::move(*solution));
+            }
+            agenda_->restore(state, std::move(solutions));
+            if (state.nearest) {
+                crew_.consider_nearest(examine(*state.nearest).attempt);
+            }
+        } catch (const std::out_of_range& misfit) {
+            throw InputError(std::string("it is damaged: ") + misfit.what());
+        }
+    }
+
+    Outcome run(Workforce workforce, const std::stop_token& stop) {
+        earlier_hashes_ = agenda_->hashes();
+        save();
+        started_ = last_tick_ = Clock::now();
+        const std::stop_callback on_stop(
+            stop, [this] { mailbox_->post([this] { cut_short(Status::interrupted); }); });
+        try {
+            start(std::move(workforce));
+            events_.run();
+        } catch (...) {
+            dismiss();
+            try_to_save();
+            throw;
+        }
+        return conclude();
+    }
+
+private:
+    void notify(Severity severity, const std::string& text) const {
+        if (observer_.notify) {
+            observer_.notify(severity, text);
+        }
+    }
+
+    template <class Then>
+    static void after(boost::asio::steady_timer& timer, Seconds time, Then then) {
+        timer.expires_after(std::chrono::duration_cast<Clock::duration>(time));
+        timer.async_wait([then](const boost::system::error_code& cancelled) {
+            if (!cancelled) {
+                then();
+            }
+        });
+    }
+
+    void start(Workforce workforce) {
+        signals_.async_wait([this](const boost::system::error_code& cancelled, int signal) {
+            if (!cancelled) {
+                outcome_.signal = signal;
+                cut_short(Status::interrupted);
+            }
+        });
+        if (request_.time_limit) {
+            after(deadline_, *request_.time_limit, [this] { cut_short(Status::time_limit); });
+        }
+        after(ticker_, kTick, [this] { tick(); });
+        for (Recruit& recruit : workforce.recruits) {
+            crew_.enlist(std::move(recruit));
+        }
+        recruiting_ = workforce.recruiters.size();
+        advance();
+        for (Recruiter& recruiter : workforce.recruiters) {
+            if (!events_.stopped()) {
+                recruiters_.emplace_back([this, recruiter = std::move(recruiter)](
+                                             const std::stop_token& stop) { recruit(recruiter, stop); });
+            }
+        }
+    }
+
+    /// Runs on the recruiter's own thread.
+    void recruit(const Recruiter& recruiter, const std::stop_token& stop) {
+        const Roster roster{[this, mailbox = mailbox_](const Recruit& recruit) {
+                                mailbox->post([this, recruit] {
+                                    crew_.enlist(recruit);
+                                    advance();
+                                });
+                            },
+                            [this, mailbox = mailbox_](Severity severity, const std::string& text) {
+                                mailbox->post([this, severity, text] { notify(severity, text); });
+                            }};
+        std::exception_ptr failure;
+        try {
+            if (sleep_unless_stopped(recruiter.delay, stop)) {
+                recruiter.run(roster, stop);
+            }
+        } catch (...) {
+            failure = std::current_exception();
+        }
+        mailbox_->post([this, failure = std::move(failure)] { recruiter_ended(failure); });
+    }
+
+    void recruiter_ended(const std::exception_ptr& failure) {
+        --recruiting_;
+        try {
+            if (failure) {
+                std::rethrow_exception(failure);
+            }
+        } catch (const ResourceError& error) {
+            if (crew_.empty() && recruiting_ == 0) {
+                return fail(error.what());
+            }
+            notify(Severity::warning, error.what());
+        }
+        advance();
+    }
+
+    /// Follows every event: shows what has become final, and keeps the workers busy or ends the search.
+    void advance() {
+        std::vector<Solution> ready = agenda_->take_final();
+        if (agenda_->finished() || (cut_ && !crew_.any_busy())) {
+            events_.stop();
+        } else if (crew_.empty() && recruiting_ == 0) {
+            fail("no device is left; " + crew_.last_failure());
+        } else {
+            crew_.dispatch();
+        }
+        show(ready);
+    }
+
+    void show(std::span<const Solution> solutions) {
+        solutions_ += solutions.size();
+        if (!solutions.empty() && observer_.on_solutions) {
+            observer_.on_solutions(solutions);
+        }
+    }
+
+    void fail(const std::string& cause) {
+        outcome_.failure = cause;
+        events_.stop();
+    }
+
+    void cut_short(Status why) {
+        if (!cut_ || why == Status::interrupted) {
+            cut_ = why;
+        }
+        crew_.stop();
+        after(deadline_, kLastReports, [this] { events_.stop(); });
+        advance();
+    }
+
+    void tick() {
+        const auto now = Clock::now();
+        // A suspended machine or a blocked stdout is not the workers' fault, so a long gap counts as a short
+        // one.
+        crew_.let_time_pass(std::min<Seconds>(now - std::exchange(last_tick_, now), 2 * kTick));
+        after(ticker_, kTick, [this] { tick(); });
+        advance();
+        if (now - last_save_ >= save_interval_) {
+            save_interval_ = std::min(2 * save_interval_, kLongestSaveInterval);
+            const auto failure = try_to_save();
+            if (failure && !save_is_failing_) {
+                notify(Severity::warning,
+                       *failure + "; the last good checkpoint is kept, and the search goes on");
+            }
+            save_is_failing_ = failure.has_value();
+        }
+        if (observer_.on_progress) {
+            observer_.on_progress(progress());
+        }
+    }
+
+    void save() {
+        last_save_ = Clock::now();
+        if (observer_.save) {
+            SavedState state = agenda_->snapshot();
+            state.nearest = crew_.nearest() ? std::optional(crew_.nearest()->hit) : std::nullopt;
+            observer_.save(state);
+        }
+    }
+
+    std::optional<std::string> try_to_save() {
+        try {
+            save();
+            return std::nullopt;
+        } catch (const ResourceError& error) {
+            return error.what();
+        }
+    }
+
+    Progress progress() const {
+        Progress progress{.elapsed = Clock::now() - started_,
+                          .hashes = agenda_->hashes(),
+                          .hashes_this_run = agenda_->hashes() - earlier_hashes_,
+                          .solutions = solutions_,
+                          .outlook = agenda_->outlook(),
+                          .fraction_done = agenda_->fraction_done()};
+        crew_.describe(progress);
+        progress.rate_is_settled =
+            progress.rate_is_settled && (recruiting_ == 0 || progress.elapsed > kRecruitingTime);
+        return progress;
+    }
+
+    void dismiss() {
+        mailbox_->close();
+        crew_.stop();
+        for (std::jthread& recruiter : recruiters_) {
+            recruiter.request_stop();
+        }
+    }
+
+    Outcome conclude() {
+        dismiss();
+        outcome_.progress = progress();
+        const bool finished = agenda_->finished();
+        // Saved first, since showing provisional solutions changes what the agenda takes for final.
+        if (const auto failure = try_to_save(); failure && outcome_.failure.empty()) {
+            outcome_.failure = *failure + "; the last good checkpoint is kept";
+        }
+        const std::vector<Solution> provisional = agenda_->take_provisional();
+        show(provisional);
+        outcome_.progress.solutions = solutions_;
+        outcome_.provisional = !provisional.empty();
+        outcome_.coverage_in_doubt = crew_.coverage_in_doubt();
+        if (!outcome_.failure.empty()) {
+            outcome_.status = Status::failed;
+        } else if (!finished || outcome_.signal != 0) {
+            outcome_.status = cut_.value();
+        } else {
+            outcome_.status = solutions_ > 0 ? Status::found : Status::exhausted;
+        }
+        return outcome_;
+    }
+
+    boost::asio::io_context events_{1};
+    boost::asio::signal_set signals_{events_};
+    boost::asio::steady_timer ticker_{events_};
+    boost::asio::steady_timer deadline_{events_};
+    std::shared_ptr<Mailbox> mailbox_ = std::make_shared<Mailbox>(events_);
+
+    Request request_;
+    Observer observer_;
+    std::unique_ptr<Agenda> agenda_;
+    Crew crew_;
+    std::size_t recruiting_ = 0;
+    std::vector<std::jthread> recruiters_;
+
+    Clock::time_point started_;
+    Clock::time_point last_tick_;
+    Clock::time_point last_save_;
+    Seconds save_interval_ = kTick / 2;
+    bool save_is_failing_ = false;
+    Index earlier_hashes_ = 0;
+    std::uint64_t solutions_ = 0;
+    std::optional<Status> cut_;
+    Outcome outcome_;
+};
+
+Controller::Controller(Request request, Observer observer, ControllerOptions options)
+    : loop_(std::make_unique<Loop>(std::move(request), std::move(observer), options)) {}
+
+Controller::~Controller() = default;
+
+void Controller::resume(const SavedState& state) {
+    loop_->resume(state);
+}
+
+Outcome Controller::run(Workforce workforce, const std::stop_token& stop) {
+    return loop_->run(std::move(workforce), stop);
+}
+
+}  // namespace noncegrid

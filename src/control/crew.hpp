@@ -1,0 +1,101 @@
+// The workers of a search: who holds which lease, how fast each is, and who may no longer be trusted.
+#pragma once
+
+#include <functional>
+#include <map>
+
+#include "control/agenda.hpp"
+#include "control/pace.hpp"
+#include "control/progress.hpp"
+#include "control/recruiter.hpp"
+#include "control/scan_thread.hpp"
+
+namespace noncegrid {
+
+struct Patience {
+    /// A lease goes to others too once it has taken this long, and four times its predicted time.
+    Seconds overdue{2};
+    /// A worker is retired once a scan has taken this long, and four times its predicted time.
+    Seconds hung{30};
+    /// Or once it has answered "not ready" for this long.
+    Seconds unready{120};
+};
+
+using WorkerId = std::size_t;
+
+/// Used on the controller's thread only.
+class Crew {
+public:
+    /// `deliver` is called on the workers' threads, and must hand each result to `receive` on the
+    /// controller's.
+    Crew(const Request& request, Agenda& agenda, Patience patience, Notify notify,
+         std::function<void(WorkerId, ScanResult)> deliver);
+
+    void enlist(Recruit recruit);
+    /// Gives a lease to each idle worker that can be of use.
+    void dispatch();
+    /// Audits a report, and only then enters it in the agenda.
+    void receive(WorkerId id, ScanResult result);
+    /// Takes back overdue leases, and retires workers that hang.
+    void let_time_pass(Seconds time);
+    /// Asks every worker for what it has, and leases nothing more.
+    void stop();
+
+    bool empty() const { return workers_.empty(); }
+    bool any_busy() const;
+    /// Why the last worker to go went.
+    const std::string& last_failure() const { return last_failure_; }
+    bool coverage_in_doubt() const { return coverage_in_doubt_; }
+
+    void consider_nearest(Attempt attempt);
+    const std::optional<Attempt>& nearest() const { return nearest_; }
+    /// Fills in the devices, the rates, the proof and the nearest hash.
+    void describe(Progress& progress) const;
+
+private:
+    struct Holding {
+        Task task;
+        unsigned filter_bits = 0;
+        Seconds predicted{0};
+        Seconds age{0};
+        /// Whether the task has gone back to the agenda.
+        bool released = false;
+    };
+
+    struct Worker {
+        Recruit recruit;
+        /// Its entry in `devices_`.
+        std::string device;
+        Pace pace;
+        ScanThread thread;
+        WorkerAudit audit;
+        std::optional<Holding> holding;
+        Seconds since_progress{0};
+        bool parked = false;
+    };
+
+    bool lease_to(Worker& worker);
+    void release(Worker& worker);
+    void retire(WorkerId id, const std::string& reason, bool at_fault);
+    /// Updates the total rate, and which helpers are worth their cores.
+    void reassess();
+
+    const Request& request_;
+    Agenda& agenda_;
+    Patience patience_;
+    Notify notify_;
+    std::function<void(WorkerId, ScanResult)> deliver_;
+
+    std::map<WorkerId, Worker> workers_;
+    std::vector<WorkerId> idle_;
+    WorkerId next_id_ = 0;
+    std::map<std::string, DeviceProgress> devices_;
+    double total_rate_ = 0;
+    Proof proof_;
+    std::optional<Attempt> nearest_;
+    std::string last_failure_;
+    bool coverage_in_doubt_ = false;
+    bool stopped_ = false;
+};
+
+}  // namespace noncegrid

@@ -1,0 +1,42 @@
+// The `text` puzzle: prefix + nonce + suffix, for one prefix or for a list of them.
+#pragma once
+
+#include <variant>
+
+#include "puzzles/puzzle.hpp"
+
+namespace noncegrid {
+
+inline constexpr std::size_t kMaxPrefixListBytes = 1 << 30;
+
+/// The lines of a file that are not empty.
+struct PrefixList {
+    std::vector<Bytes> prefixes;
+    /// From 1.
+    std::vector<std::uint32_t> line_numbers;
+};
+
+/// Splits at LF or CRLF. Throws InputError if there is no line, or too many.
+PrefixList parse_prefix_list(std::string_view text);
+
+/// A fixed space, or one whose length noncegrid may choose.
+using NonceChoice = std::variant<NonceSpace, FreeLength>;
+
+/// Reads "N", "MIN..MAX" or "auto".
+NonceChoice parse_length(std::string_view text, const Alphabet& alphabet);
+/// Reads "le32", "be32", "le64" or "be64".
+NonceSpace parse_binary_form(std::string_view text);
+
+struct TextPuzzle {
+    HashKind hash;
+    std::variant<Bytes, PrefixList> prefix;
+    Bytes suffix;
+    NonceChoice nonce;
+    Target target;
+    /// Plain output shows the nonce in hex.
+    bool binary = false;
+};
+
+Puzzle text_puzzle(TextPuzzle text);
+
+}  // namespace noncegrid

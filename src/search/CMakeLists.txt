@@ -1,0 +1,1 @@
+noncegrid_library(search noncegrid_control noncegrid_cpu noncegrid_cuda)

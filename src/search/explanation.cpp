@@ -1,0 +1,113 @@
+#include "search/explanation.hpp"
+
+#include <fmt/core.h>
+
+#include "cuda/search_kernel.hpp"
+#include "plan/grid_backend.hpp"
+
+namespace noncegrid {
+namespace {
+
+constexpr std::size_t kDrawnBytesPerLine = 64;
+
+std::optional<gpu::DeviceInfo> first_chosen_gpu(const Hardware& hardware) {
+    if (hardware.backend == BackendKind::cpu || hardware.backend == BackendKind::emulate) {
+        return std::nullopt;
+    }
+    try {
+        return chosen_gpus(hardware).front();
+    } catch (const ResourceError&) {
+        return std::nullopt;
+    }
+}
+
+Launch typical_launch(const Request& request, double expected_hashes, const Appetite& appetite) {
+    const auto messages = messages_of(request.job);
+    std::vector<MessageId> group;
+    for (MessageId id = 0; id < std::min(messages->prefixes.size(), kMaxLeaseMessages); ++id) {
+        if (messages->prefixes[id].size() == messages->prefixes[0].size()) {
+            group.push_back(id);
+        }
+    }
+    // No search gets further than this, however hopeless its target.
+    constexpr double furthest = 0x1p50;
+    const double reach =
+        std::min(expected_hashes / static_cast<double>(messages->prefixes.size()) / 2, furthest);
+    Range range = request.shard.range();
+    FrameCache cache;
+    const auto frame = cache.frame(messages, 0, range.head(to_count(reach)).last, appetite.split);
+    range.first = std::max(range.first, frame->segment.indices.first);
+
+    const double hashes = appetite.launch_blocks / frame->cost() / static_cast<double>(group.size());
+    const Index first_numeral = messages->space(0).first_numeral();
+    // The first step may be a scrap that only reaches the next row.
+    Range step = next_step(*frame, first_numeral, range, static_cast<double>(frame->low().size), appetite);
+    const bool scrap =
+        step.size() < frame->low().size && step.last < std::min(range.last, frame->segment.indices.last);
+    step =
+        next_step(*frame, first_numeral, {scrap ? step.last + 1 : range.first, range.last}, hashes, appetite);
+    Launch launch = first_launch(messages, group, step, appetite.split, cache);
+    launch.set_filter(request.job->target.eased(kUsualFilterBits).in_order(request.job->order));
+    return launch;
+}
+
+Bytes byte_roles(const Messages& messages, const Frame& frame) {
+    const Pattern& pattern = frame.segment.pattern;
+    Bytes nonce(pattern.blank.size(), '=');
+    for (const Slot& slot : pattern.slots) {
+        nonce[slot.offset] = 'n';
+    }
+    for (const auto& [axis, letter] : {std::pair{&frame.x, 'x'}, {&frame.y, 'y'}}) {
+        for (const Digit& digit : axis->digits) {
+            nonce[digit.nonce_offset] = letter;
+        }
+    }
+    const Bytes roles = Bytes(frame.prefix_bytes, 'p') + nonce + Bytes(messages.suffix.size(), 's');
+    return roles + Bytes(padding(messages.hash, roles.size()).size(), '.');
+}
+
+}  // namespace
+
+Explanation explain(const Request& request, const Hardware& hardware) {
+    const auto device = first_chosen_gpu(hardware);
+    Explanation plan{device.value_or(gpu::DeviceInfo{.name = "H100"}), !device};
+    const DeviceLimits& limits = plan.device.limits;
+    plan.expected_hashes = make_agenda(request, false)->outlook();
+    plan.launch = typical_launch(request, plan.expected_hashes, gpu_appetite(limits));
+    const bool generic = plan.launch.from_list && !plan.launch.frame->shares_schedule();
+    plan.shape = generic ? generic_shape(plan.launch) : specialised_shape(plan.launch);
+    plan.tuning = hardware.kernel.applied_to(device ? gpu::preferred_tuning(plan.shape, *device)
+                                                    : default_tuning(plan.shape, {}));
+    plan.geometry = naming("--block", [&] { return search_geometry(plan.launch, plan.tuning, limits); });
+
+    const Program program = build_program(plan.shape, plan.tuning);
+    plan.shared_bytes =
+        tile_rows(program, plan.tuning) * row_words(program) * traits(plan.shape.hash).word_bytes;
+    plan.instructions = count_instructions(program, plan.launch.frame->tail_blocks);
+    plan.alu_bound = alu_bound(limits, plan.instructions.alu);
+    return plan;
+}
+
+std::string draw_layout(const Messages& messages, const Frame& frame) {
+    const HashTraits hash = traits(messages.hash);
+    const Bytes roles = byte_roles(messages, frame);
+    const std::size_t first_drawn = std::min(frame.first_block, frame.prefix_bytes / hash.block_bytes());
+    const std::size_t end_drawn = frame.first_block + frame.window_blocks + (frame.tail_blocks == 1 ? 1 : 0);
+    std::string drawing =
+        first_drawn > 0 ? fmt::format("  ({} blocks of prefix, hashed once)\n", first_drawn) : "";
+    for (std::size_t at = first_drawn * hash.block_bytes(); at < end_drawn * hash.block_bytes();
+         at += kDrawnBytesPerLine) {
+        drawing += fmt::format(
+            "  {:<8}", at % hash.block_bytes() == 0 ? fmt::format("block {}", at / hash.block_bytes()) : "");
+        for (std::size_t word = 0; word < kDrawnBytesPerLine; word += hash.word_bytes) {
+            drawing += " " + roles.substr(at + word, hash.word_bytes);
+        }
+        drawing += '\n';
+    }
+    if (frame.tail_blocks > 1) {
+        drawing += fmt::format("  ({} constant blocks, hashed for every nonce)\n", frame.tail_blocks);
+    }
+    return drawing + "  p prefix, s suffix, . padding; x and y digits, n higher digits, = fixed\n";
+}
+
+}  // namespace noncegrid

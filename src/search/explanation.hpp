@@ -1,0 +1,32 @@
+// How a search would run on a GPU, worked out without running it.
+#pragma once
+
+#include "cuda/driver.hpp"
+#include "plan/program.hpp"
+#include "search/hardware.hpp"
+
+namespace noncegrid {
+
+struct Explanation {
+    /// The first chosen GPU; or an H100, if `device_is_assumed`.
+    gpu::DeviceInfo device;
+    bool device_is_assumed = true;
+    /// A full launch from the part of the range where most of the work is expected.
+    Launch launch;
+    Shape shape;
+    Tuning tuning;
+    SearchGeometry geometry;
+    std::size_t shared_bytes = 0;
+    InstructionCount instructions;
+    /// Hashes a second.
+    double alu_bound = 0;
+    /// To meet the goal, or to reach the end of the range.
+    double expected_hashes = 0;
+};
+
+Explanation explain(const Request& request, const Hardware& hardware);
+
+/// The window's blocks, a word to a column, with a letter for each byte's role, and then a legend.
+std::string draw_layout(const Messages& messages, const Frame& frame);
+
+}  // namespace noncegrid

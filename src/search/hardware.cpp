@@ -1,0 +1,167 @@
+#include "search/hardware.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <future>
+
+#include "cpu/emulator.hpp"
+#include "cpu/engines.hpp"
+#include "cuda/backend.hpp"
+
+namespace noncegrid {
+namespace {
+
+constexpr std::array<std::string_view, 4> kBackendNames{"auto", "cuda", "cpu", "emulate"};
+constexpr Seconds kCudaStartUp{0.3};
+/// A guess that only has to be right within a few times: a wrong one costs kCudaStartUp.
+constexpr double kBlocksPerThreadSecond = 5e7;
+
+using Warmup = std::function<void(const gpu::DeviceInfo&)>;
+
+/// `warm_up` runs for each GPU while its context is being made.
+std::vector<std::shared_ptr<Backend>> open_gpus_while(const Hardware& hardware, const Notify& notify,
+                                                      const Warmup& warm_up) {
+    const std::vector<gpu::DeviceInfo> devices = chosen_gpus(hardware);
+    std::vector<std::future<std::unique_ptr<Backend>>> opening;
+    for (const gpu::DeviceInfo& device : devices) {
+        naming("--block", [&] { require_block_fits(hardware.kernel.applied_to({}).block, device.limits); });
+        opening.push_back(std::async(std::launch::async, [&] {
+            return gpu::make_backend(gpu::Context(device.ordinal), hardware.kernel);
+        }));
+    }
+    std::vector<std::shared_ptr<Backend>> backends;
+    for (std::size_t i = 0; i < devices.size(); ++i) {
+        try {
+            warm_up(devices[i]);
+            backends.push_back(opening[i].get());
+        } catch (const ResourceError& error) {
+            const std::string cause = fmt::format("gpu{} is unusable: {}", devices[i].ordinal, error.what());
+            if (backends.empty() && i + 1 == devices.size()) {
+                throw ResourceError(cause);
+            }
+            notify(Severity::warning, cause);
+        }
+    }
+    return backends;
+}
+
+/// For `auto`: an unusable GPU is a warning, and a machine without one is not even that, unless GPUs were
+/// named.
+std::vector<std::shared_ptr<Backend>> open_gpus_if_any(const Hardware& hardware, const Notify& notify,
+                                                       const Warmup& warm_up) {
+    try {
+        return open_gpus_while(hardware, notify, warm_up);
+    } catch (const ResourceError& error) {
+        const bool expected = dynamic_cast<const gpu::NoGpu*>(&error) != nullptr && hardware.devices.empty();
+        notify(expected ? Severity::debug : Severity::warning,
+               std::string("using the CPU alone: ") + error.what());
+        return {};
+    }
+}
+
+Recruiter gpu_recruiter(const Hardware& hardware, const Request& request, std::size_t cpu_threads) {
+    const double outlook = make_agenda(request, false)->outlook();
+    const double cpu_seconds =
+        outlook * request.job->messages.cost() / (kBlocksPerThreadSecond * static_cast<double>(cpu_threads));
+    const bool likely_long =
+        std::min(Seconds(cpu_seconds), request.time_limit.value_or(Seconds::max())) > kCudaStartUp;
+    const Lease sample{.range = request.shard.range(),
+                       .filter = request.job->target.eased(kUsualFilterBits).in_order(request.job->order),
+                       .outlook = outlook};
+    const auto recruit = [hardware, sample, messages = messages_of(request.job)](
+                             const Roster& roster, const std::stop_token& /*stop*/) {
+        const auto compile = [&](const gpu::DeviceInfo& device) {
+            gpu::precompile(device, hardware.kernel, messages, sample);
+        };
+        for (auto& backend : open_gpus_if_any(hardware, roster.notify, compile)) {
+            roster.enlist({std::move(backend)});
+        }
+    };
+    return {recruit, likely_long ? Seconds(0) : kCudaStartUp};
+}
+
+}  // namespace
+
+std::vector<gpu::DeviceInfo> chosen_gpus(const Hardware& hardware) {
+    std::vector<gpu::DeviceInfo> present = gpu::list_devices();
+    std::vector<gpu::DeviceInfo> chosen;
+    for (const int ordinal : hardware.devices) {
+        if (ordinal >= std::ssize(present)) {
+            throw InputError(
+                fmt::format("--devices: there is no GPU {}; this machine has {}", ordinal, present.size()));
+        }
+        chosen.push_back(present[ordinal]);
+    }
+    return chosen.empty() ? present : chosen;
+}
+
+BackendKind parse_backend_kind(std::string_view name) {
+    for (std::size_t i = 0; i < kBackendNames.size(); ++i) {
+        if (kBackendNames[i] == trim(name)) {
+            return static_cast<BackendKind>(i);
+        }
+    }
+    throw InputError(quote(name) + " is not one of auto, cuda, cpu, emulate");
+}
+
+std::string_view backend_name(BackendKind kind) {
+    return kBackendNames[static_cast<std::size_t>(kind)];
+}
+
+std::vector<std::shared_ptr<Backend>> open_cpu_threads(const Hardware& hardware, HashKind hash) {
+    const std::string engine = naming("--engine", [&] { return choose_engine(hash, hardware.engine); });
+    const auto cache = std::make_shared<FrameCache>();
+    std::vector<std::shared_ptr<Backend>> backends(hardware.threads ? *hardware.threads
+                                                                    : usable_cpu_threads());
+    for (auto& backend : backends) {
+        backend = hardware.backend == BackendKind::emulate
+                      ? naming("--block", [&] { return make_emulator(hardware.kernel, cache); })
+                      : make_cpu_backend(engine, cache);
+    }
+    return backends;
+}
+
+std::vector<std::shared_ptr<Backend>> open_gpus(const Hardware& hardware, const Notify& notify) {
+    return open_gpus_while(hardware, notify, [](const gpu::DeviceInfo& /*device*/) {});
+}
+
+std::vector<std::shared_ptr<Backend>> open_backends(const Hardware& hardware, HashKind hash,
+                                                    const Notify& notify) {
+    if (hardware.backend == BackendKind::cuda) {
+        return open_gpus(hardware, notify);
+    }
+    if (hardware.backend == BackendKind::automatic) {
+        if (auto gpus = open_gpus_if_any(hardware, notify, [](const gpu::DeviceInfo& /*device*/) {});
+            !gpus.empty()) {
+            return gpus;
+        }
+    }
+    return open_cpu_threads(hardware, hash);
+}
+
+Workforce local_workforce(const Hardware& hardware, const Request& request, const Notify& notify) {
+    const bool automatic = hardware.backend == BackendKind::automatic;
+    const HashKind hash = request.job->messages.hash;
+    Workforce workforce;
+    for (auto& backend :
+         automatic ? open_cpu_threads(hardware, hash) : open_backends(hardware, hash, notify)) {
+        workforce.recruits.push_back({std::move(backend), automatic});
+    }
+    if (automatic) {
+        // Refused now, not only in the runs that last long enough for a GPU to join.
+        naming("--block", [&] { require_block_fits(hardware.kernel.applied_to({}).block, {}); });
+        workforce.recruiters.push_back(gpu_recruiter(hardware, request, workforce.recruits.size()));
+    }
+    return workforce;
+}
+
+std::string backend_used(const Progress& progress) {
+    std::string used = "cpu";
+    for (const DeviceProgress& device : progress.devices) {
+        used = device.hashes > 0 && used != "cuda" ? device.kind : used;
+    }
+    return used;
+}
+
+}  // namespace noncegrid

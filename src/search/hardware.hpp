@@ -1,0 +1,54 @@
+// The front door to the back ends: turns a user's choice of hardware into workers.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "control/controller.hpp"
+#include "cuda/driver.hpp"
+#include "plan/kernel_choice.hpp"
+
+namespace noncegrid {
+
+/// About what the audit asks of a GPU. It only says which digest word the kernel tests.
+inline constexpr unsigned kUsualFilterBits = 22;
+
+enum class BackendKind { automatic, cuda, cpu, emulate };
+
+/// Reads "auto", "cuda", "cpu" or "emulate". Throws InputError.
+BackendKind parse_backend_kind(std::string_view name);
+std::string_view backend_name(BackendKind kind);
+
+struct Hardware {
+    BackendKind backend = BackendKind::automatic;
+    /// Empty for every GPU.
+    std::vector<int> devices;
+    std::optional<unsigned> threads;
+    /// Empty for the fastest.
+    std::string engine;
+    KernelChoice kernel;
+};
+
+/// Throws as `open_gpus` does.
+std::vector<gpu::DeviceInfo> chosen_gpus(const Hardware& hardware);
+
+/// One back end for each CPU thread; of the emulator if that is what `hardware` names.
+std::vector<std::shared_ptr<Backend>> open_cpu_threads(const Hardware& hardware, HashKind hash);
+
+/// One back end for each chosen GPU that works; `notify` hears of those that don't. Throws ResourceError if
+/// none does (gpu::NoGpu if the machine has none), and InputError for a device that doesn't exist.
+std::vector<std::shared_ptr<Backend>> open_gpus(const Hardware& hardware, const Notify& notify);
+
+/// Every back end at once, for work that is sure to be long. `auto` means the GPUs, or else the CPU.
+std::vector<std::shared_ptr<Backend>> open_backends(const Hardware& hardware, HashKind hash,
+                                                    const Notify& notify);
+
+/// The workers for a search. With `auto` the CPU starts at once, and GPUs join if the search is likely to
+/// outlast their start-up, or has done so.
+Workforce local_workforce(const Hardware& hardware, const Request& request, const Notify& notify);
+
+/// "cuda" if a GPU did any of the work, or else the kind that did; for a search that did none, "cpu".
+std::string backend_used(const Progress& progress);
+
+}  // namespace noncegrid

@@ -1,0 +1,119 @@
+// noncegrid bench
+#include <fmt/core.h>
+
+#include "bench/tune.hpp"
+#include "tools/cli/commands.hpp"
+#include "tools/cli/log.hpp"
+#include "tools/cli/output.hpp"
+#include "tools/cli/run_options.hpp"
+
+namespace noncegrid::cli {
+namespace {
+
+constexpr Seconds kDefaultBenchTime{2};
+
+void print_bench_result(const Arguments& arguments, const BenchResult& result) {
+    std::string line =
+        fmt::format("{:<30} {:>10}  (quartiles {} to {})", result.name, format_rate(result.rate.median),
+                    format_rate(result.rate.lower_quartile), format_rate(result.rate.upper_quartile));
+    if (result.proved) {
+        line += fmt::format(", proved {} to {}", format_rate(result.proved->low),
+                            format_rate(result.proved->high));
+    }
+    if (result.bound) {
+        line += fmt::format(", {:.0f}% of the ALU bound", 100 * result.rate.median / result.bound->rate);
+    }
+    print((arguments.has("json") ? to_json_line(result) : line + ", on " + result.engine) + "\n");
+}
+
+BenchJob users_bench_job(const PuzzleCommand& command, Arguments arguments) {
+    // A rate needs no target, so none has to be given.
+    bool has_target = false;
+    bool takes_zero_bits = false;
+    for (const Option& option : Command{.groups = command.groups}.options()) {
+        has_target = has_target || ((option.family == "target" || option.name == "zero-bits") &&
+                                    arguments.has(option.name));
+        takes_zero_bits = takes_zero_bits || option.name == "zero-bits";
+    }
+    if (takes_zero_bits && !has_target) {
+        arguments.values["zero-bits"] = "64";
+    }
+    const Request request = read_request(arguments, make_one_puzzle(command, arguments).job);
+    return bench_job(fmt::format("{}, {}", command.name, traits(request.job->messages.hash).name),
+                     *request.job, request.shard.range());
+}
+
+int time_jobs(const Arguments& arguments, const std::vector<BenchJob>& jobs) {
+    const Hardware hardware = read_hardware(arguments);
+    const Seconds time = arguments.read("seconds", parse_duration).value_or(kDefaultBenchTime);
+    for (const BenchJob& job : jobs) {
+        print_bench_result(arguments,
+                           (arguments.has("bare") ? time_bare : time_search)(job, hardware, time, log));
+    }
+    return 0;
+}
+
+std::vector<Tuning> parse_tunings(const std::string& text) {
+    std::vector<Tuning> tunings;
+    for (std::size_t start = 0; start <= text.size();) {
+        const std::size_t end = std::min(text.find(',', start), text.size());
+        tunings.push_back(Tuning::from_key(std::string(trim(text.substr(start, end - start)))));
+        start = end + 1;
+    }
+    return tunings;
+}
+
+int tune_jobs(const Arguments& arguments, const std::vector<BenchJob>& jobs) {
+    Hardware hardware = read_hardware(arguments);
+    hardware.backend = BackendKind::cuda;
+    const auto extra = arguments.read("try", parse_tunings).value_or(std::vector<Tuning>());
+    for (const BenchJob& job : jobs) {
+        const Tuning winner = tune(job, hardware, extra,
+                                   [&](const BenchResult& result) { print_bench_result(arguments, result); });
+        log(Severity::info,
+            fmt::format("{}: searches of this shape will now use {}", job.name, winner.key()));
+    }
+    return 0;
+}
+
+using BenchAction = int (*)(const Arguments&, const std::vector<BenchJob>&);
+
+/// A command that runs `action` on the standard suite, with a subcommand for each puzzle.
+Command on_suite_or_puzzle(Command command, const std::string& path, BenchAction action) {
+    std::vector<OptionGroup> groups{
+        {"Range", {{"start", "N", "The first index (default 0)"}, {"count", "N", "How many indices"}}}};
+    groups.insert(groups.end(), command.groups.begin(), command.groups.end());
+    command.subcommands =
+        puzzle_subcommands(path, groups, [action](const PuzzleCommand& puzzle, const Arguments& arguments) {
+            return action(arguments, {users_bench_job(puzzle, arguments)});
+        });
+    command.run = [action](const Arguments& arguments) { return action(arguments, standard_suite()); };
+    return command;
+}
+
+}  // namespace
+
+Command bench_command() {
+    const OptionGroup timing{"Timing",
+                             {{"seconds", "DURATION", "How long to time each job (default 2)"},
+                              {"bare", "", "Time one worker alone, without the controller and the audit"}}};
+    const OptionGroup tuning{
+        "Tuning",
+        {{"devices", "LIST", "Which GPU (default 0)"},
+         {"try", "LIST", "Try these tunings, as this command names them, and not the usual ones"}}};
+    Command bench =
+        on_suite_or_puzzle({.name = "bench",
+                            .summary = "Measure hashes per second, for your own job or a standard suite",
+                            .example = "noncegrid bench text --prefix hello --length auto --seconds 1",
+                            .groups = {timing, hardware_options(), config_options(), output_options()}},
+                           "bench", time_jobs);
+    bench.subcommands.push_back(on_suite_or_puzzle(
+        {.name = "tune",
+         .summary = "Find the fastest kernel for a job's shape on this GPU, and remember it",
+         .example = "noncegrid bench tune text --prefix hello --length auto",
+         .groups = {tuning, config_options(), output_options()}},
+        "bench tune", tune_jobs));
+    return bench;
+}
+
+}  // namespace noncegrid::cli

@@ -1,0 +1,43 @@
+#include "tools/cli/commands.hpp"
+
+#include "tools/cli/output.hpp"
+#include "tools/cli/puzzle_command.hpp"
+
+namespace noncegrid::cli {
+namespace {
+
+int print_version(const Arguments& arguments) {
+    if (!arguments.has("version")) {
+        throw InputError("a command is required, such as search; see 'noncegrid --help'");
+    }
+    print("noncegrid " NONCEGRID_VERSION "\n");
+    return 0;
+}
+
+}  // namespace
+
+std::vector<PuzzleCommand> puzzle_commands() {
+    return {
+        text_command(),
+        header_command(),
+    };
+}
+
+Command root_command() {
+    return {
+        .name = "noncegrid",
+        .summary = "Search for proof-of-work nonces on GPUs and CPUs, with every result checked by OpenSSL",
+        .example = "noncegrid search text --prefix hello --zero-bits 20",
+        .groups = {{"Options", {{"version", "", "Print the version"}}}},
+        .subcommands =
+            {
+                search_command(),
+                verify_command(),
+                plan_command(),
+                bench_command(),
+                devices_command(),
+            },
+        .run = print_version};
+}
+
+}  // namespace noncegrid::cli

@@ -1,0 +1,16 @@
+// The commands of the noncegrid executable.
+#pragma once
+
+#include "tools/cli/arguments.hpp"
+
+namespace noncegrid::cli {
+
+Command root_command();
+
+Command search_command();
+Command verify_command();
+Command plan_command();
+Command bench_command();
+Command devices_command();
+
+}  // namespace noncegrid::cli

@@ -1,0 +1,196 @@
+#include "tools/cli/job_file.hpp"
+
+#include <fmt/format.h>
+#include <toml++/toml.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <set>
+
+#include "core/files.hpp"
+
+namespace noncegrid::cli {
+namespace {
+
+using Entry = JobFile::Entry;
+
+constexpr std::size_t kMaxJobFileBytes = 1 << 20;
+/// toml++ limits the nesting of values but not of dotted keys, and recurses on both.
+constexpr std::ptrdiff_t kMostDotsOutsideText = 1000;
+constexpr std::string_view kJobFileFormat = "1";
+
+InputError error_at(const std::string& path, std::size_t line, std::string_view cause) {
+    return InputError(fmt::format("{}, line {}: {}", printable(path), line, cause));
+}
+
+void refuse_deep_keys(const std::string& path, std::string_view text) {
+    for (std::size_t line = 1; !text.empty(); ++line) {
+        const std::string_view content = text.substr(0, text.find('\n'));
+        // A long string may hold any number of dots, but only if it is the line's whole value.
+        const std::size_t equals = content.find('=');
+        const std::string_view value =
+            equals == std::string_view::npos ? "" : trim(content.substr(equals + 1));
+        const bool plain_key = content.substr(0, equals).find_first_of("\"'") == std::string_view::npos;
+        const bool is_text = plain_key && (value.starts_with('"') || value.starts_with('\''));
+        const std::string_view keys = is_text ? content.substr(0, equals) : content;
+        if (std::count(keys.begin(), keys.end(), '.') > kMostDotsOutsideText) {
+            throw error_at(path, line, "the keys are nested too deeply; a job file has no tables");
+        }
+        text.remove_prefix(std::min(text.size(), content.size() + 1));
+    }
+}
+
+/// Returns false for a table, an array or a date.
+bool add_scalar(Entry& entry, const toml::node& node) {
+    if (const auto* text = node.as_string()) {
+        entry.values.push_back(text->get());
+    } else if (const auto* flag = node.as_boolean()) {
+        entry.kind = Entry::Kind::boolean;
+        entry.values.emplace_back(flag->get() ? "true" : "false");
+    } else if (node.is_number()) {
+        entry.kind = Entry::Kind::number;
+        entry.values.push_back(node.is_integer() ? fmt::to_string(node.as_integer()->get())
+                                                 : fmt::to_string(node.as_floating_point()->get()));
+    } else {
+        return false;
+    }
+    return true;
+}
+
+std::string relative_to_file(const JobFile& file, const std::string& path) {
+    return path == "-" ? path : (std::filesystem::path(file.path).parent_path() / path).string();
+}
+
+/// Nothing for a flag that is false.
+std::optional<std::string> value_for(const JobFile& file, const Option& option, const Entry& entry) {
+    const auto refuse = [&](std::string_view wanted) {
+        return error_at(file.path, entry.line, fmt::format("{} must be {}", option.name, wanted));
+    };
+    if (entry.is_array && option.value_name != "LIST") {
+        throw refuse("one value, not an array");
+    }
+    if (option.value_name.empty()) {
+        if (entry.kind != Entry::Kind::boolean) {
+            throw refuse("true or false");
+        }
+        return entry.values[0] == "true" ? std::optional<std::string>("") : std::nullopt;
+    }
+    // TOML would turn the digits 0x10 into 16, and 1.50 into 1.5.
+    const bool is_path = option.value_name == "FILE" || option.value_name == "DIR";
+    const bool needs_quotes = is_path || option.value_name == "HEX" || option.value_name == "S";
+    if (entry.kind == Entry::Kind::boolean || (needs_quotes && entry.kind != Entry::Kind::text)) {
+        throw refuse(needs_quotes ? "text in quotes" : "a number, or text in quotes");
+    }
+    return is_path ? relative_to_file(file, entry.values[0]) : fmt::to_string(fmt::join(entry.values, ","));
+}
+
+void merge_input(const JobFile& file, const Entry& entry, const Input& input, Arguments& arguments) {
+    if (entry.kind != Entry::Kind::text || (entry.values.size() != 1 && !input.many)) {
+        throw error_at(file.path, entry.line, "input must be text in quotes");
+    }
+    if (arguments.inputs.empty()) {
+        for (const std::string& value : entry.values) {
+            arguments.inputs.push_back(input.name == "FILE" ? relative_to_file(file, value) : value);
+        }
+    }
+}
+
+void refuse_unknown_keys(const JobFile& file, const Command& command, const Command& as_searched) {
+    std::vector<std::string> known{"puzzle", "format"};
+    for (const Command* each : {&command, &as_searched}) {
+        for (const Option& option : each->options()) {
+            known.push_back(option.name);
+        }
+    }
+    std::erase(known, "config");
+    if (!as_searched.input.name.empty()) {
+        known.emplace_back("input");
+    }
+    for (const auto& [key, entry] : file.entries) {
+        if (std::find(known.begin(), known.end(), key) == known.end()) {
+            throw error_at(file.path, entry.line,
+                           fmt::format("{} is not a key of the {} puzzle{}", quote(key), command.name,
+                                       suggestion(key, known)));
+        }
+    }
+}
+
+}  // namespace
+
+std::string JobFile::puzzle_among(const std::vector<std::string>& known) const {
+    const std::string choice = fmt::format("one of {}", fmt::join(known, ", "));
+    const auto entry = entries.find("puzzle");
+    if (entry == entries.end()) {
+        throw InputError(
+            fmt::format("{}: it needs a line such as puzzle = \"text\", with {}", printable(path), choice));
+    }
+    const std::vector<std::string>& values = entry->second.values;
+    if (values.size() != 1 || std::find(known.begin(), known.end(), values[0]) == known.end()) {
+        throw error_at(path, entry->second.line, "puzzle must be " + choice);
+    }
+    return values[0];
+}
+
+JobFile read_job_file(const std::string& path) {
+    const std::string text = naming("--config", [&] { return read_text_file(path, kMaxJobFileBytes); });
+    if (text.find('\0') != std::string::npos) {
+        throw InputError(printable(path) +
+                         ": it holds zero bytes; save it as UTF-8, or as UTF-16 with a byte-order mark");
+    }
+    refuse_deep_keys(path, text);
+    toml::table table;
+    try {
+        table = toml::parse(text);
+    } catch (const toml::parse_error& error) {
+        throw error_at(path, error.source().begin.line, printable(error.description()));
+    }
+    JobFile file{path};
+    for (const auto& [key, node] : table) {
+        Entry& entry = file.entries[std::string(key.str())];
+        entry.line = key.source().begin.line;
+        const auto* array = node.as_array();
+        entry.is_array = array != nullptr;
+        const auto add = [&](const toml::node& item) { return add_scalar(entry, item); };
+        if (!(entry.is_array ? !array->empty() && std::all_of(array->begin(), array->end(), add)
+                             : add(node))) {
+            throw error_at(
+                path, entry.line,
+                quote(key.str()) + " must be text, a number, true or false; a job file has no tables");
+        }
+    }
+    if (const auto format = file.entries.find("format");
+        format != file.entries.end() && format->second.values[0] != kJobFileFormat) {
+        throw error_at(path, format->second.line,
+                       fmt::format("this noncegrid reads format {}, not {}", kJobFileFormat,
+                                   quote(format->second.values[0])));
+    }
+    return file;
+}
+
+void merge_job_file(const JobFile& file, const Command& command, const Command& as_searched,
+                    Arguments& arguments) {
+    if (file.entries.contains("puzzle")) {
+        file.puzzle_among({command.name});
+    }
+    refuse_unknown_keys(file, command, as_searched);
+    const std::vector<Option> options = command.options();
+    std::set<std::string> replaced;
+    for (const Option& option : options) {
+        if (arguments.has(option.name) && !option.family.empty()) {
+            replaced.insert(option.family);
+        }
+    }
+    for (const Option& option : options) {
+        const auto entry = file.entries.find(option.name);
+        const auto value =
+            entry == file.entries.end() ? std::nullopt : value_for(file, option, entry->second);
+        if (value && !replaced.contains(option.family)) {
+            arguments.values.try_emplace(option.name, *value);
+        }
+    }
+    if (const auto input = file.entries.find("input"); input != file.entries.end()) {
+        merge_input(file, input->second, command.input, arguments);
+    }
+}
+
+}  // namespace noncegrid::cli

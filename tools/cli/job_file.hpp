@@ -1,0 +1,37 @@
+// Job files: TOML whose keys are the long option names, plus `puzzle`, `input` and `format`.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "tools/cli/arguments.hpp"
+
+namespace noncegrid::cli {
+
+struct JobFile {
+    struct Entry {
+        enum class Kind { text, number, boolean };
+        Kind kind = Kind::text;
+        /// One, unless the value is an array.
+        std::vector<std::string> values;
+        bool is_array = false;
+        std::size_t line = 0;
+    };
+
+    std::string path;
+    std::map<std::string, Entry> entries;
+
+    /// The file's `puzzle`, which must be one of `known`.
+    std::string puzzle_among(const std::vector<std::string>& known) const;
+};
+
+/// Errors name the file and the line.
+JobFile read_job_file(const std::string& path);
+
+/// Adds the file's settings to `arguments`, except where the flags already say something else. Keys that only
+/// `as_searched` knows are passed over, so that one file serves search, plan, bench and verify.
+void merge_job_file(const JobFile& file, const Command& command, const Command& as_searched,
+                    Arguments& arguments);
+
+}  // namespace noncegrid::cli

@@ -1,0 +1,118 @@
+#include "tools/cli/log.hpp"
+
+#include <spdlog/logger.h>
+#include <spdlog/sinks/stdout_color_sinks.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <mutex>
+
+#include "core/bytes.hpp"
+
+namespace noncegrid::cli {
+namespace {
+
+std::string_view environment(const char* name) {
+    const char* value = std::getenv(name);
+    return value != nullptr ? value : "";
+}
+
+class Console {
+public:
+    Console()
+        : logger_("noncegrid", std::make_shared<spdlog::sinks::stderr_color_sink_st>(
+                                   environment("NO_COLOR").empty() ? spdlog::color_mode::automatic
+                                                                   : spdlog::color_mode::never)) {
+        // A week's log in a file needs the time of each line; a person at a terminal doesn't.
+        logger_.set_pattern(is_terminal_ ? "%^%l%$: %v" : "%Y-%m-%d %H:%M:%S %l: %v");
+    }
+
+    void set_level(spdlog::level::level_enum level) { logger_.set_level(level); }
+    bool has_status_line() const { return is_terminal_ && logger_.should_log(spdlog::level::info); }
+
+    void write(spdlog::level::level_enum level, const std::string& text) {
+        const std::scoped_lock lock(mutex_);
+        if (logger_.should_log(level)) {
+            draw({});
+            if (level == spdlog::level::err) {
+                logger_.set_pattern("%n: %^%l%$: %v");
+            }
+            logger_.log(level, spdlog::string_view_t(printable(text)));
+        }
+    }
+
+    void status(const std::string& line) {
+        const std::scoped_lock lock(mutex_);
+        if (has_status_line()) {
+            draw(printable(line));
+        }
+    }
+
+private:
+    void draw(const std::string& line) {
+        if (status_shown_ || !line.empty()) {
+            winsize size{};
+            const std::size_t columns =
+                ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 1 ? size.ws_col : 80;
+            std::fputs(("\r" + line.substr(0, columns - 1) + "\x1b[K").c_str(), stderr);
+        }
+        status_shown_ = !line.empty();
+    }
+
+    std::mutex mutex_;
+    bool is_terminal_ = isatty(STDERR_FILENO) == 1 && environment("TERM") != "dumb";
+    spdlog::logger logger_;
+    bool status_shown_ = false;
+};
+
+/// One for the process, as stderr is.
+Console& console() {
+    static Console the_console;
+    return the_console;
+}
+
+spdlog::level::level_enum parse_level(const std::string& text) {
+    const std::string name(trim(text));
+    const auto level = spdlog::level::from_str(name);
+    if (level == spdlog::level::off && name != "off") {
+        throw InputError(quote(text) + " is not one of debug, info, warning, error");
+    }
+    // Errors are always shown: an exit status alone would not say what went wrong.
+    return std::min(level, spdlog::level::err);
+}
+
+}  // namespace
+
+OptionGroup output_options() {
+    return {"Output",
+            {{"json", "", "Print one JSON object a line"},
+             {"quiet", "", "Log only errors", "log"},
+             {"log-level", "LEVEL", "debug, info (the default), warning or error", "log"}}};
+}
+
+void configure_log(const Arguments& arguments) {
+    const auto unless_named = arguments.has("quiet") ? spdlog::level::err : spdlog::level::info;
+    console().set_level(arguments.read("log-level", parse_level).value_or(unless_named));
+}
+
+void log(Severity severity, const std::string& text) {
+    const auto level = severity == Severity::debug  ? spdlog::level::debug
+                       : severity == Severity::info ? spdlog::level::info
+                                                    : spdlog::level::warn;
+    console().write(level, text);
+}
+
+void log_error(const std::string& text) {
+    console().write(spdlog::level::err, text);
+}
+
+bool has_status_line() {
+    return console().has_status_line();
+}
+
+void show_status(const std::string& line) {
+    console().status(line);
+}
+
+}  // namespace noncegrid::cli

@@ -1,0 +1,24 @@
+// Everything on stderr: log lines by spdlog, and under them one live status line on a terminal.
+#pragma once
+
+#include <string>
+
+#include "core/notice.hpp"
+#include "tools/cli/arguments.hpp"
+
+namespace noncegrid::cli {
+
+/// --json, --quiet and --log-level.
+OptionGroup output_options();
+void configure_log(const Arguments& arguments);
+
+/// Safe to call from any thread. Control characters in `text` are escaped.
+void log(Severity severity, const std::string& text);
+void log_error(const std::string& text);
+
+/// Whether stderr is a terminal, and the log is not quiet.
+bool has_status_line();
+/// Replaces the status line; an empty one removes it.
+void show_status(const std::string& line);
+
+}  // namespace noncegrid::cli

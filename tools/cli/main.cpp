@@ -1,0 +1,46 @@
+// Maps errors to exit statuses.
+#include <csignal>
+#include <cstdlib>
+
+#include "tools/cli/commands.hpp"
+#include "tools/cli/log.hpp"
+#include "tools/cli/output.hpp"
+#include "tools/cli/parser.hpp"
+
+namespace noncegrid::cli {
+namespace {
+
+int run_command_line(std::vector<std::string> words) {
+    constexpr int failure_status = 3;
+    int usage_status = 2;
+    try {
+        const Command root = root_command();
+        const Invocation invocation = find_command(root, std::move(words));
+        usage_status = invocation.command->usage_status;
+        return invoke(root, invocation);
+    } catch (const OutputClosed&) {
+        show_status({});
+        return 128 + SIGPIPE;
+    } catch (const InputError& error) {
+        log_error(error.what());
+        return usage_status;
+    } catch (const std::bad_alloc&) {
+        log_error("out of memory");
+    } catch (const std::exception& error) {
+        log_error(error.what());
+    }
+    // A command with a status of its own has it for every failure.
+    return usage_status == 2 ? failure_status : usage_status;
+}
+
+}  // namespace
+}  // namespace noncegrid::cli
+
+int main(int argc, char** argv) {
+    // Both become errors from write(), so that a checkpoint is still saved.
+    std::signal(SIGPIPE, SIG_IGN);
+    std::signal(SIGXFSZ, SIG_IGN);
+    // All output is written by now. A thread may still be inside the compiler or a hung device, so no
+    // destructors run.
+    std::_Exit(noncegrid::cli::run_command_line({argv + 1, argv + argc}));
+}

@@ -1,0 +1,82 @@
+#include "tools/cli/output.hpp"
+
+#include <fmt/core.h>
+#include <poll.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <climits>
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "core/error.hpp"
+#include "core/files.hpp"
+
+namespace noncegrid::cli {
+namespace {
+
+constexpr int kPatienceAfterSignalMs = 100;
+
+/// Waits until a pipe has room. Once a signal has come, a reader that has stalled is not waited for: the
+/// search must still stop and save. Returns false then.
+bool wait_for_room() {
+    static int timeout_ms = -1;
+    pollfd out{STDOUT_FILENO, POLLOUT, 0};
+    int ready = poll(&out, 1, timeout_ms);
+    for (; ready < 0 && errno == EINTR; ready = poll(&out, 1, timeout_ms)) {
+        timeout_ms = timeout_ms == 0 ? 0 : kPatienceAfterSignalMs;
+    }
+    timeout_ms = ready == 0 ? 0 : timeout_ms;
+    return ready != 0;
+}
+
+bool stdout_is_pipe() {
+    struct stat status {};
+    return fstat(STDOUT_FILENO, &status) == 0 && S_ISFIFO(status.st_mode);
+}
+
+}  // namespace
+
+void print(std::string_view text) {
+    static const bool is_pipe = stdout_is_pipe();
+    while (!text.empty() && (!is_pipe || wait_for_room())) {
+        // A pipe with room takes PIPE_BUF bytes without blocking. Whole lines, so that giving up cuts none in
+        // two.
+        std::string_view piece = text.substr(0, is_pipe ? PIPE_BUF : text.size());
+        if (const std::size_t end = piece.rfind('\n');
+            piece.size() < text.size() && end != std::string_view::npos) {
+            piece = piece.substr(0, end + 1);
+        }
+        const ssize_t written = write(STDOUT_FILENO, piece.data(), piece.size());
+        if (written < 0 && errno == EPIPE) {
+            throw OutputClosed();
+        }
+        if (written < 0 && errno != EINTR && errno != EAGAIN) {
+            throw ResourceError("can't write to stdout: " + errno_text());
+        }
+        text.remove_prefix(std::max<ssize_t>(written, 0));
+    }
+}
+
+void require_reader() {
+    pollfd out{STDOUT_FILENO, 0, 0};
+    if (stdout_is_pipe() && poll(&out, 1, 0) > 0 && (out.revents & POLLERR) != 0) {
+        throw OutputClosed();
+    }
+}
+
+Record& Record::json(std::string_view name, std::string_view value) {
+    fields_.append(fields_.empty() ? "\"" : ",\"").append(name).append("\":").append(value);
+    return *this;
+}
+
+Record& Record::text(std::string_view name, std::string_view value) {
+    return json(name, nlohmann::json(value).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
+}
+
+Record& Record::number(std::string_view name, double value) {
+    return json(name, std::isfinite(value) ? fmt::format("{}", value) : "null");
+}
+
+}  // namespace noncegrid::cli

@@ -1,0 +1,201 @@
+#include "tools/cli/parser.hpp"
+
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+
+#include "core/bytes.hpp"
+#include "tools/cli/job_file.hpp"
+#include "tools/cli/log.hpp"
+#include "tools/cli/output.hpp"
+
+namespace noncegrid::cli {
+namespace {
+
+void declare_options(CLI::App& app, const Command& command) {
+    for (const OptionGroup& group : command.groups) {
+        for (const Option& option : group.options) {
+            CLI::Option* declared = option.value_name.empty()
+                                        ? app.add_flag("--" + option.name)->disable_flag_override()
+                                        : app.add_option("--" + option.name)->type_name(option.value_name);
+            declared->description(option.help)
+                ->group(group.title)
+                ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+        }
+    }
+}
+
+std::string help_page(const Invocation& invocation) {
+    const Command& command = *invocation.command;
+    CLI::App app(command.summary + ".\n", invocation.path);
+    app.get_formatter()->column_width(28);
+    app.set_help_flag("-h,--help", "Print this help");
+    declare_options(app, command);
+    if (!command.input.name.empty()) {
+        app.add_option(command.input.name + (command.input.many ? "..." : ""))
+            ->description(command.input.help);
+    }
+    for (const Command& subcommand : command.subcommands) {
+        app.add_subcommand(subcommand.name, subcommand.summary);
+    }
+    app.require_subcommand(command.run ? 0 : 1, 1);
+    return std::string(trim(app.help())) + "\n\nExample:\n  " + command.example + "\n";
+}
+
+template <class Named>
+std::vector<std::string> names_of(const std::vector<Named>& items) {
+    std::vector<std::string> names(items.size());
+    std::transform(items.begin(), items.end(), names.begin(), [](const Named& item) { return item.name; });
+    return names;
+}
+
+/// CLI11 wants the words reversed, and would take the next word as the value of `--prefix=`.
+std::vector<std::string> words_for_cli11(const std::vector<std::string>& words,
+                                         const std::vector<Option>& options) {
+    const auto takes_value = [&](const std::string& word) {
+        return std::any_of(options.begin(), options.end(), [&](const Option& option) {
+            return !option.value_name.empty() && "--" + option.name == word;
+        });
+    };
+    std::vector<std::string> split;
+    for (std::size_t i = 0; i < words.size(); ++i) {
+        if (words[i].ends_with('=') && takes_value(words[i].substr(0, words[i].size() - 1))) {
+            split.insert(split.end(), {words[i].substr(0, words[i].size() - 1), ""});
+            continue;
+        }
+        split.push_back(words[i]);
+        if (takes_value(words[i]) && ++i < words.size()) {
+            split.push_back(words[i]);
+        }
+    }
+    return {split.rbegin(), split.rend()};
+}
+
+void collect_inputs(Arguments& arguments, const std::vector<std::string>& rest,
+                    const Invocation& invocation) {
+    const Command& command = *invocation.command;
+    bool options_ended = false;
+    for (const std::string& word : rest) {
+        if (word == "--" && !options_ended) {
+            options_ended = true;
+        } else if (!options_ended && word.size() > 1 && word[0] == '-') {
+            const std::string name = word.substr(0, word.find('='));
+            const std::string bare = name.substr(std::min(name.find_first_not_of('-'), name.size()));
+            throw InputError(fmt::format("{} is not an option of '{}'{}", quote(name), invocation.path,
+                                         suggestion(bare, names_of(command.options()), "--")));
+        } else if (command.input.name.empty() || (!command.input.many && !arguments.inputs.empty())) {
+            throw InputError(
+                fmt::format("unexpected argument {}; see '{} --help'", quote(word), invocation.path));
+        } else {
+            arguments.inputs.push_back(word);
+        }
+    }
+}
+
+/// Nothing if help was asked for.
+std::optional<Arguments> parse_options(const Invocation& invocation) {
+    const std::vector<Option> options = invocation.command->options();
+    CLI::App app;
+    app.allow_extras();
+    declare_options(app, *invocation.command);
+    try {
+        app.parse(words_for_cli11(invocation.words, options));
+    } catch (const CLI::CallForHelp&) {
+        return std::nullopt;
+    } catch (const CLI::ParseError& error) {
+        throw InputError(printable(error.what()));
+    }
+    Arguments arguments;
+    for (const Option& option : options) {
+        const auto& given = app.get_option("--" + option.name)->results();
+        if (given.size() > 1 && !option.value_name.empty()) {
+            throw InputError("--" + option.name + " is given more than once");
+        }
+        if (!given.empty()) {
+            arguments.values[option.name] = option.value_name.empty() ? "" : given[0];
+        }
+    }
+    collect_inputs(arguments, app.remaining(), invocation);
+    return arguments;
+}
+
+std::optional<std::string> config_path_in(const std::vector<std::string>& words) {
+    for (std::size_t i = 0; i < words.size(); ++i) {
+        if (words[i] == "--config" && i + 1 < words.size()) {
+            return words[i + 1];
+        }
+        if (words[i].starts_with("--config=")) {
+            return words[i].substr(words[i].find('=') + 1);
+        }
+    }
+    return std::nullopt;
+}
+
+void descend(Invocation& invocation, const Command& subcommand) {
+    invocation.command = &subcommand;
+    invocation.path += " " + subcommand.name;
+}
+
+[[noreturn]] void refuse_missing_subcommand(const Invocation& invocation) {
+    const std::vector<std::string> names = names_of(invocation.command->subcommands);
+    const std::string choice =
+        fmt::format("'{}' needs one of these next: {}", invocation.path, fmt::join(names, ", "));
+    if (invocation.words.empty() || invocation.words[0].starts_with('-')) {
+        throw InputError(choice);
+    }
+    throw InputError(quote(invocation.words[0]) + " is unknown: " + choice +
+                     suggestion(invocation.words[0], names));
+}
+
+}  // namespace
+
+Invocation find_command(const Command& root, std::vector<std::string> words) {
+    if (!words.empty() && words[0] == "help") {
+        words.erase(words.begin());
+        words.emplace_back("--help");
+    }
+    Invocation invocation{&root, root.name, std::move(words)};
+    while (const Command* next =
+               invocation.words.empty() ? nullptr : invocation.command->subcommand(invocation.words[0])) {
+        descend(invocation, *next);
+        invocation.words.erase(invocation.words.begin());
+    }
+    return invocation;
+}
+
+int invoke(const Command& root, Invocation invocation) {
+    const auto has_word = [&](const char* word) {
+        return std::count(invocation.words.begin(), invocation.words.end(), word) > 0;
+    };
+    const Command& search = *root.subcommand("search");
+    const bool takes_puzzles = invocation.command->subcommand(search.subcommands[0].name) != nullptr;
+    const bool names_subcommand = !invocation.command->subcommands.empty() && !invocation.words.empty() &&
+                                  !invocation.words[0].starts_with('-');
+
+    std::optional<JobFile> job_file;
+    if (const auto path = config_path_in(invocation.words); path && takes_puzzles && !names_subcommand) {
+        job_file = read_job_file(*path);
+        descend(invocation,
+                *invocation.command->subcommand(job_file->puzzle_among(names_of(search.subcommands))));
+    }
+    const Command& command = *invocation.command;
+    const bool wants_help = has_word("--help") || has_word("-h");
+    if ((!command.run && !wants_help) || (names_subcommand && command.input.name.empty())) {
+        refuse_missing_subcommand(invocation);
+    }
+    auto arguments = parse_options(invocation);
+    if (!arguments || !command.run) {
+        print(help_page(invocation));
+        return 0;
+    }
+    if (const auto path = arguments->text("config")) {
+        const Command* as_searched = search.subcommand(command.name);
+        merge_job_file(job_file ? *job_file : read_job_file(*path), command,
+                       as_searched != nullptr ? *as_searched : command, *arguments);
+    }
+    configure_log(*arguments);
+    return command.run(*arguments);
+}
+
+}  // namespace noncegrid::cli

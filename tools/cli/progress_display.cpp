@@ -1,0 +1,147 @@
+#include "tools/cli/progress_display.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "plan/frame.hpp"
+#include "tools/cli/log.hpp"
+#include "tools/cli/output.hpp"
+#include "tools/cli/search_records.hpp"
+
+namespace noncegrid::cli {
+namespace {
+
+constexpr double kHopelessChance = 0.1;
+constexpr Seconds kHopelessTime{86400};
+constexpr Seconds kQuietStart{0.3};
+constexpr Seconds kFirstLogLine{10};
+constexpr Seconds kLongestLogInterval{600};
+constexpr Seconds kTimeWorthAHint{60};
+constexpr std::size_t kMostDevicesShown = 4;
+constexpr std::size_t kBarWidth = 20;
+
+double chance_within(double hashes, const Target& target) {
+    return hashes > 0 ? -std::expm1(hashes * std::log1p(-target.probability())) : 0;
+}
+
+std::string device_rates(const Progress& progress) {
+    std::vector<std::string> rates;
+    for (const DeviceProgress& device : progress.devices) {
+        if (device.rate > 0) {
+            rates.push_back(device.device + " " + format_rate(device.rate));
+        }
+    }
+    if (rates.empty()) {
+        return "starting";
+    }
+    return rates.size() > kMostDevicesShown
+               ? fmt::format("{} devices {}", rates.size(), format_rate(progress.rate))
+               : fmt::to_string(fmt::join(rates, ", "));
+}
+
+/// Whether a free length would let this job share its schedule, which a header or a fixed format can't
+/// choose.
+bool could_share_schedule(const Job& job, Index index) {
+    const Messages& messages = job.messages;
+    const bool is_plain_text =
+        !job.free_length && job.order == DisplayOrder::as_hashed && messages.suffix.empty();
+    return is_plain_text && !make_frame(messages, 0, index, {}).shares_schedule();
+}
+
+}  // namespace
+
+ProgressDisplay::ProgressDisplay(const Request& request, bool as_records)
+    : request_(request), as_records_(as_records), next_log_line_(kFirstLogLine) {
+    const auto last = request.shard.last_position();
+    const double chance = chance_within(last ? static_cast<double>(*last) + 1 : 0, request.job->target);
+    if (chance < kHopelessChance) {
+        log(Severity::warning, "this range holds a solution with probability " + format_chance(chance));
+    }
+}
+
+std::optional<Seconds> ProgressDisplay::expected_time(const Progress& progress) const {
+    if (progress.rate <= 0 || (!request_.goal.solutions && !progress.fraction_done)) {
+        return std::nullopt;
+    }
+    return Seconds(progress.outlook / progress.rate);
+}
+
+double ProgressDisplay::chance_by_now(const Progress& progress) const {
+    return chance_within(static_cast<double>(progress.hashes), request_.job->target);
+}
+
+std::string ProgressDisplay::status_line(const Progress& progress) const {
+    std::vector<std::string> parts{device_rates(progress),
+                                   format_amount(static_cast<double>(progress.hashes), "H")};
+    const auto time = expected_time(progress);
+    if (progress.fraction_done) {
+        const auto filled = static_cast<std::size_t>(*progress.fraction_done * kBarWidth);
+        parts.push_back(fmt::format("[{:.<{}}] {:.0f}%{}", std::string(filled, '#'), kBarWidth,
+                                    std::floor(100 * *progress.fraction_done),
+                                    time ? ", " + format_duration(*time) + " left" : ""));
+    } else if (time) {
+        // The search is memoryless: the time stays the same however long it has run.
+        parts.push_back("chance " + format_chance(chance_by_now(progress)));
+        parts.push_back("expected " + format_duration(*time));
+    }
+    if (progress.solutions > 0) {
+        parts.push_back(fmt::format("{} found", progress.solutions));
+    }
+    if (progress.nearest) {
+        const std::string hex = progress.nearest->hash.hex();
+        const Digest& mask = request_.job->target.implied_filter().mask;
+        const bool end_matters = !mask.bit(0) && mask.bit(mask.bits() - 1);
+        parts.push_back("best " +
+                        (end_matters ? ".." + hex.substr(hex.size() - 16) : hex.substr(0, 16) + ".."));
+    }
+    return fmt::to_string(fmt::join(parts, " | "));
+}
+
+std::string ProgressDisplay::progress_record(const Progress& progress) const {
+    Record record("progress");
+    add_progress_fields(record, progress);
+    record.number("chance", chance_by_now(progress));
+    if (const auto time = expected_time(progress)) {
+        record.number("expected_seconds", time->count());
+    }
+    if (progress.fraction_done) {
+        record.number("fraction_done", *progress.fraction_done);
+    }
+    return record.line();
+}
+
+void ProgressDisplay::give_advice(const Progress& progress) {
+    const auto time = expected_time(progress);
+    if (!forecast_given_ && progress.rate_is_settled && time) {
+        forecast_given_ = true;
+        if (*time > kHopelessTime) {
+            log(Severity::warning, "expected time: " + format_duration(*time));
+        }
+    }
+    if (!hint_given_ && forecast_given_ && progress.elapsed > kFirstLogLine) {
+        hint_given_ = true;
+        const Index reached = request_.shard.range().head(progress.hashes + 1).last;
+        if (time > kTimeWorthAHint && could_share_schedule(*request_.job, reached)) {
+            log(Severity::info, "if the nonce may be longer, --length auto is about 1.5 times as fast");
+        }
+    }
+}
+
+void ProgressDisplay::update(const Progress& progress) {
+    require_reader();
+    give_advice(progress);
+    if (as_records_ && progress.elapsed >= next_record_) {
+        next_record_ = progress.elapsed + Seconds(0.95);
+        show_status({});
+        print(progress_record(progress));
+    }
+    if (has_status_line() && progress.elapsed > kQuietStart) {
+        show_status(status_line(progress));
+    } else if (progress.elapsed >= next_log_line_) {
+        next_log_line_ = progress.elapsed + std::min(progress.elapsed, kLongestLogInterval);
+        log(Severity::info, status_line(progress));
+    }
+}
+
+}  // namespace noncegrid::cli

@@ -1,0 +1,33 @@
+// Tells the user how a search is going: a live line on a terminal, log lines elsewhere, or JSON records.
+#pragma once
+
+#include "control/progress.hpp"
+#include "control/request.hpp"
+
+namespace noncegrid::cli {
+
+class ProgressDisplay {
+public:
+    /// Warns at once if the range is unlikely to hold a solution.
+    ProgressDisplay(const Request& request, bool as_records);
+
+    void update(const Progress& progress);
+
+private:
+    /// Unset where there is no single answer to wait for.
+    std::optional<Seconds> expected_time(const Progress& progress) const;
+    /// The chance that a search this long would have found a solution.
+    double chance_by_now(const Progress& progress) const;
+    std::string status_line(const Progress& progress) const;
+    std::string progress_record(const Progress& progress) const;
+    void give_advice(const Progress& progress);
+
+    const Request& request_;
+    bool as_records_;
+    Seconds next_record_{0};
+    Seconds next_log_line_;
+    bool forecast_given_ = false;
+    bool hint_given_ = false;
+};
+
+}  // namespace noncegrid::cli

@@ -1,0 +1,127 @@
+#include "tools/cli/search_records.hpp"
+
+#include <fmt/format.h>
+
+#include "tools/cli/log.hpp"
+
+namespace noncegrid::cli {
+namespace {
+
+constexpr std::array<std::string_view, 4> kStatusNames{"found", "exhausted", "time_limit", "interrupted"};
+
+double per_second(double hashes, const Progress& progress) {
+    return progress.elapsed.count() > 0 ? hashes / progress.elapsed.count() : 0;
+}
+
+/// The engines that did any of the work.
+std::string engines_used(const Progress& progress) {
+    std::vector<std::string> engines;
+    for (const DeviceProgress& device : progress.devices) {
+        if (device.hashes > 0 && std::find(engines.begin(), engines.end(), device.engine) == engines.end()) {
+            engines.push_back(device.engine);
+        }
+    }
+    return fmt::to_string(fmt::join(engines, ", "));
+}
+
+std::string ending_in_words(const Outcome& outcome) {
+    const std::uint64_t count = outcome.progress.solutions;
+    const std::string solutions =
+        count == 0 ? "no solution" : fmt::format("{} solution{}", count, count == 1 ? "" : "s");
+    switch (outcome.status) {
+        case Status::found:
+            return "found " + solutions;
+        case Status::exhausted:
+            return "no solution in the range";
+        case Status::time_limit:
+            return "time limit reached with " + solutions;
+        default:
+            return "stopped with " + solutions;
+    }
+}
+
+}  // namespace
+
+std::string solution_record(const Solution& solution, const Rendering& rendering) {
+    Record record("solution");
+    record.text("index", to_decimal(solution.index()));
+    for (const Field& field : rendering.fields) {
+        field.is_json ? record.json(field.name, field.value) : record.text(field.name, field.value);
+    }
+    return record.text("hash", solution.hash().hex())
+        .number("zero_bits", solution.hash().leading_zero_bits())
+        .line();
+}
+
+void add_progress_fields(Record& record, const Progress& progress) {
+    const Proof& proof = progress.proof;
+    record.json("solutions", std::to_string(progress.solutions))
+        .text("hashes", to_decimal(progress.hashes))
+        .number("seconds", progress.elapsed.count())
+        .number("hashes_per_second", per_second(static_cast<double>(progress.hashes_this_run), progress))
+        .number("proved_hashes_per_second", per_second(proof.hashes, progress))
+        .json("proved_interval",
+              fmt::format("[{},{}]", per_second(std::max(0.0, proof.hashes - proof.margin()), progress),
+                          per_second(proof.hashes + proof.margin(), progress)));
+    if (const auto& best = progress.nearest) {
+        Record nearest;
+        nearest.text("index", to_decimal(best->hit.index))
+            .text("hash", best->hash.hex())
+            .number("zero_bits", best->hash.leading_zero_bits());
+        record.json("best", nearest.object());
+    }
+    std::vector<std::string> devices;
+    for (const DeviceProgress& device : progress.devices) {
+        Record entry;
+        entry.text("name", device.device)
+            .text("engine", device.engine)
+            .text("hashes", to_decimal(device.hashes))
+            .number("hashes_per_second", device.rate);
+        devices.push_back(entry.object());
+    }
+    record.json("devices", fmt::format("[{}]", fmt::join(devices, ",")));
+}
+
+std::string summary_record(const Outcome& outcome, std::string_view backend) {
+    // A search that a failure ended was cut short too; its exit status tells the two apart.
+    const Status status = outcome.status == Status::failed ? Status::interrupted : outcome.status;
+    Record record("summary");
+    record.text("status", kStatusNames[static_cast<std::size_t>(status)]);
+    add_progress_fields(record, outcome.progress);
+    record.text("backend", backend).text("engine", engines_used(outcome.progress));
+    return record.flag("lower_may_exist", outcome.provisional)
+        .flag("coverage_in_doubt", outcome.coverage_in_doubt)
+        .line();
+}
+
+void log_summary(const Outcome& outcome, bool many_messages) {
+    const Progress& progress = outcome.progress;
+    std::string line = fmt::format("{}: {} in {}", ending_in_words(outcome),
+                                   format_amount(static_cast<double>(progress.hashes_this_run), "H"),
+                                   format_duration(progress.elapsed));
+    if (progress.proof.hashes > 0) {
+        line += fmt::format(" on {}, {} (proved: {} +/- {:.1f}%)", engines_used(progress),
+                            format_rate(per_second(static_cast<double>(progress.hashes_this_run), progress)),
+                            format_rate(per_second(progress.proof.hashes, progress)),
+                            100 * progress.proof.margin() / progress.proof.hashes);
+    }
+    if (progress.hashes != progress.hashes_this_run) {
+        line +=
+            fmt::format("; {} with earlier runs", format_amount(static_cast<double>(progress.hashes), "H"));
+    }
+    log(Severity::info, line);
+    if (progress.nearest && outcome.status != Status::found && !many_messages) {
+        const Attempt& best = *progress.nearest;
+        log(Severity::info,
+            fmt::format("best hash so far: {} at index {}", best.hash.hex(), to_decimal(best.hit.index)));
+    }
+    if (outcome.provisional) {
+        log(Severity::warning, "the search was cut short, so a solution with a lower index may exist");
+    }
+    if (outcome.coverage_in_doubt) {
+        log(Severity::warning,
+            "a worker failed the audit after some of its work was accepted, so solutions may be missing");
+    }
+}
+
+}  // namespace noncegrid::cli
