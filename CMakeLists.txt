@@ -27,6 +27,7 @@ add_subdirectory(cuda)
 add_subdirectory(src/puzzles)
 add_subdirectory(src/control)
 add_subdirectory(src/search)
+add_subdirectory(src/cluster)
 add_subdirectory(src/bench)
 
 add_subdirectory(tools/cli)

@@ -26,3 +26,8 @@ add_test(NAME Kernels.ShareNoCodeWithOtherFiles COMMAND ${CMAKE_COMMAND} -DNM=${
 noncegrid_tests(bench noncegrid_bench)
 target_compile_definitions(bench_tests PRIVATE NONCEGRID_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
 noncegrid_tests(puzzles noncegrid_puzzles noncegrid_plan)
+
+noncegrid_tests(cluster noncegrid_cluster)
+find_program(NATS_SERVER nats-server PATHS /usr/sbin /usr/local/sbin)
+target_compile_definitions(cluster_tests PRIVATE
+    NATS_SERVER="${NATS_SERVER}" NONCEGRID_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")

@@ -1,0 +1,159 @@
+#include "cluster/assignment.hpp"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "cluster/pause.hpp"
+#include "cluster/store.hpp"
+#include "cluster/subjects.hpp"
+#include "cluster/team.hpp"
+
+namespace noncegrid::cluster {
+
+Assignment::Assignment(const Connection& connection, const WorkerSettings& settings,
+                       const std::string& worker, std::string search, Announcement announcement)
+    : connection_(connection),
+      settings_(settings),
+      search_(std::move(search)),
+      statuses_(subject::status(worker, search_)),
+      reports_(subject::report(worker, search_)),
+      announcement_(std::move(announcement)),
+      thread_([this](const std::stop_token& stop) { run(stop); }) {}
+
+void Assignment::greet() {
+    const std::scoped_lock lock(mutex_);
+    last_heard_ = Clock::now();
+    // Without a lease, we can't tell whether the controller still counts on us.
+    if (!std::exchange(ordered_since_greeting_, false) && ready_ && (report_ || ticket_.empty()) &&
+        !end_reason_) {
+        say(*ready_);
+    }
+}
+
+void Assignment::obey(Order order) {
+    if (order.kind == Order::Kind::dismissed) {
+        settings_.notify(Severity::warning,
+                         fmt::format("search {} gives this worker no more work: {}", search_, order.reason));
+        end("this worker was dismissed");
+        return;
+    }
+    const std::scoped_lock lock(mutex_);
+    last_heard_ = Clock::now();
+    ordered_since_greeting_ = true;
+    if (end_reason_) {
+        say({.kind = Status::Kind::leaving, .ticket = order.ticket, .reason = *end_reason_});
+    } else if (order.ticket != ticket_ && order.kind == Order::Kind::lease) {
+        // A new lease means that the controller has given up on the last one.
+        std::exchange(scan_stop_, std::stop_source()).request_stop();
+        ticket_ = std::move(order.ticket);
+        waiting_ = std::move(order.lease);
+        report_.reset();
+        changed_.notify_all();
+    } else if (order.ticket != ticket_) {
+        return;
+    } else if (report_) {
+        connection_.publish(reports_, *report_);
+    } else if (order.kind == Order::Kind::cut) {
+        scan_stop_.request_stop();
+    } else {
+        say({.kind = Status::Kind::busy, .ticket = ticket_});
+    }
+}
+
+void Assignment::end(const std::string& reason) {
+    {
+        const std::scoped_lock lock(mutex_);
+        end_reason_ = end_reason_.value_or(reason);
+    }
+    thread_.request_stop();
+}
+
+bool Assignment::has_ended() const {
+    const std::scoped_lock lock(mutex_);
+    return end_reason_.has_value();
+}
+
+Clock::time_point Assignment::last_heard() const {
+    const std::scoped_lock lock(mutex_);
+    return last_heard_;
+}
+
+void Assignment::require_sound() const {
+    const std::scoped_lock lock(mutex_);
+    if (failure_) {
+        std::rethrow_exception(failure_);
+    }
+}
+
+void Assignment::run(const std::stop_token& stop) {
+    std::optional<std::string> complaint;
+    std::exception_ptr failure;
+    try {
+        serve(stop);
+    } catch (const ResourceError& error) {
+        complaint = error.what();
+        failure = std::current_exception();
+    } catch (const std::exception& error) {
+        complaint = error.what();
+        settings_.notify(Severity::warning, fmt::format("refused search {}: {}", search_, error.what()));
+    }
+    std::unique_lock lock(mutex_);
+    failure_ = failure;
+    const std::string reason = complaint.value_or(end_reason_.value_or("this worker was stopped"));
+    end_reason_ = reason;
+    if (complaint || !ticket_.empty()) {
+        say({.kind = Status::Kind::leaving, .ticket = ticket_, .reason = reason});
+    }
+    lock.unlock();
+    if (!complaint) {
+        settings_.notify(Severity::info, fmt::format("left search {}: {}", search_, reason));
+    }
+}
+
+void Assignment::serve(const std::stop_token& stop) {
+    std::optional<Messages> job;
+    while (!(job = fetch_job(connection_, search_, announcement_, stop))) {
+        if (!pause(kHeartbeat / 2, stop)) {
+            return;
+        }
+    }
+    const auto messages = std::make_shared<const Messages>(std::move(*job));
+    Team team(settings_.open_backends(messages->hash));
+    const BackendInfo info = team.info();
+    settings_.notify(Severity::info, fmt::format("joined search {}: {} on {}", search_,
+                                                 traits(messages->hash).name, info.engine));
+    {
+        const std::scoped_lock lock(mutex_);
+        ready_ = {Status::Kind::ready, info.engine, static_cast<std::uint64_t>(info.first_lease)};
+        say(*ready_);
+    }
+    scan_leases(team, messages, stop);
+}
+
+void Assignment::scan_leases(Backend& backend, const std::shared_ptr<const Messages>& messages,
+                             const std::stop_token& stop) {
+    std::unique_lock lock(mutex_);
+    while (changed_.wait(lock, stop, [&] { return waiting_.has_value(); }) && !stop.stop_requested()) {
+        const Lease lease = *std::exchange(waiting_, std::nullopt);
+        const std::string ticket = ticket_;
+        std::stop_source scan_stop = scan_stop_;
+        lock.unlock();
+
+        require_lease_fits(lease, *messages);
+        const std::stop_callback pass_on(stop, [&] { scan_stop.request_stop(); });
+        Bytes report = encode(Report{ticket, backend.scan(messages, lease, scan_stop.get_token())});
+
+        lock.lock();
+        if (ticket == ticket_) {
+            connection_.publish(reports_, report);
+            report_ = std::move(report);
+        }
+    }
+}
+
+void Assignment::say(const Status& status) const {
+    connection_.publish(statuses_, encode(status));
+}
+
+}  // namespace noncegrid::cluster

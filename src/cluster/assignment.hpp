@@ -1,0 +1,66 @@
+// A worker's part in one search: it fetches the job, and scans the leases that it is sent.
+#pragma once
+
+#include <condition_variable>
+#include <exception>
+#include <mutex>
+#include <optional>
+#include <thread>
+
+#include "cluster/connection.hpp"
+#include "cluster/protocol.hpp"
+#include "cluster/worker.hpp"
+
+namespace noncegrid::cluster {
+
+/// Each has a thread and back ends of its own, so the system shares a machine fairly between searches.
+/// Safe to use from any thread.
+class Assignment {
+public:
+    /// The references must outlive it.
+    Assignment(const Connection& connection, const WorkerSettings& settings, const std::string& worker,
+               std::string search, Announcement announcement);
+
+    /// The search was announced again.
+    void greet();
+    void obey(Order order);
+    /// Stops soon, without waiting for that. The first reason counts.
+    void end(const std::string& reason);
+
+    bool has_ended() const;
+    Clock::time_point last_heard() const;
+    /// Throws the ResourceError of a device that failed.
+    void require_sound() const;
+
+private:
+    void run(const std::stop_token& stop);
+    void serve(const std::stop_token& stop);
+    void scan_leases(Backend& backend, const std::shared_ptr<const Messages>& messages,
+                     const std::stop_token& stop);
+    void say(const Status& status) const;
+
+    const Connection& connection_;
+    const WorkerSettings& settings_;
+    std::string search_;
+    std::string statuses_;
+    std::string reports_;
+    Announcement announcement_;
+
+    mutable std::mutex mutex_;
+    std::condition_variable_any changed_;
+    Clock::time_point last_heard_ = Clock::now();
+    /// Set once the job is loaded.
+    std::optional<Status> ready_;
+    bool ordered_since_greeting_ = false;
+    /// Of the latest lease: its ticket, the lease until its scan starts, and its report once that has ended.
+    std::string ticket_;
+    std::optional<Lease> waiting_;
+    std::optional<Bytes> report_;
+    std::stop_source scan_stop_;
+    std::optional<std::string> end_reason_;
+    std::exception_ptr failure_;
+
+    std::jthread thread_;
+};
+
+}  // namespace noncegrid::cluster

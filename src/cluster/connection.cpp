@@ -1,0 +1,177 @@
+#include "cluster/connection.hpp"
+
+#include <fmt/core.h>
+#include <nats/nats.h>
+
+#include "cluster/libnats.hpp"
+
+namespace noncegrid::cluster {
+namespace {
+
+constexpr std::int64_t kReplyMilliseconds = 5000;
+constexpr std::int64_t kReconnectMilliseconds = 250;
+/// With two pings missed, a silent server is noticed within 15 s instead of the default 6 minutes.
+constexpr std::int64_t kPingMilliseconds = 5000;
+/// Beyond these, a subscription drops what it is sent. The senders repeat whatever matters.
+constexpr int kMostPendingMessages = 1 << 15;
+constexpr int kMostPendingBytes = 64 << 20;
+
+void require_ok(natsStatus status) {
+    if (status != NATS_OK) {
+        throw ResourceError("the NATS client failed: " + last_nats_error(status));
+    }
+}
+
+void set_login(natsOptions* options, const Endpoint& endpoint) {
+    const Credentials& credentials = endpoint.credentials();
+    if (!credentials.user.empty()) {
+        require_ok(natsOptions_SetUserInfo(options, credentials.user.c_str(), credentials.password.c_str()));
+    }
+    if (!credentials.token.empty()) {
+        require_ok(natsOptions_SetToken(options, credentials.token.c_str()));
+    }
+    if (!credentials.ca.empty() &&
+        natsOptions_SetCATrustedCertificates(options, credentials.ca.c_str()) != NATS_OK) {
+        throw InputError("\"ca\" in the credentials is not a PEM certificate");
+    }
+    // To libnats a tls:// URL means nothing: without this it would log in to a plain-text server.
+    if (endpoint.url().tls) {
+        require_ok(natsOptions_SetSecure(options, true));
+    }
+    if (endpoint.url().tls || !credentials.ca.empty()) {
+        require_ok(natsOptions_SetExpectedHostname(options, endpoint.url().host.c_str()));
+    }
+}
+
+Owned<natsOptions> make_options(const Endpoint& endpoint, const std::string& inbox) {
+    natsOptions* options = nullptr;
+    require_ok(natsOptions_Create(&options));
+    Owned<natsOptions> owned(options, natsOptions_Destroy);
+    require_ok(natsOptions_SetURL(options, endpoint.url().text().c_str()));
+    set_login(options, endpoint);
+    // Only the address that the user gave has passed the rule for loopback.
+    require_ok(natsOptions_SetIgnoreDiscoveredServers(options, true));
+    require_ok(natsOptions_SetName(options, "noncegrid"));
+    require_ok(natsOptions_SetCustomInboxPrefix(options, inbox.c_str()));
+    require_ok(natsOptions_SetTimeout(options, kReplyMilliseconds));
+    require_ok(natsOptions_SetWriteDeadline(options, kReplyMilliseconds));
+    require_ok(natsOptions_SetMaxReconnect(options, -1));
+    require_ok(natsOptions_SetReconnectWait(options, kReconnectMilliseconds));
+    require_ok(natsOptions_SetPingInterval(options, kPingMilliseconds));
+    require_ok(natsOptions_SetFailRequestsOnDisconnect(options, true));
+    // By default each message waits a millisecond for company, while a GPU waits for the message.
+    require_ok(natsOptions_SetSendAsap(options, true));
+    // The default handler prints.
+    require_ok(natsOptions_SetErrorHandler(
+        options, [](natsConnection*, natsSubscription*, natsStatus, void*) {}, nullptr));
+    return owned;
+}
+
+[[noreturn]] void explain_failure(natsStatus status, const Endpoint& endpoint) {
+    const std::string url = endpoint.url().text();
+    switch (status) {
+        case NATS_CONNECTION_AUTH_FAILED:
+            throw ResourceError(url +
+                                (endpoint.credentials().can_log_in()
+                                     ? " refused the credentials"
+                                     : " refused a client without credentials; pass --credentials FILE"));
+        case NATS_SECURE_CONNECTION_WANTED:
+            throw ResourceError(url + " does not offer TLS, and a tls:// URL never falls back to plain text");
+        case NATS_SSL_ERROR:
+            throw ResourceError(fmt::format("refused the certificate or the TLS handshake of {}: {}", url,
+                                            last_nats_error(status)));
+        case NATS_PROTOCOL_ERROR:
+            throw ResourceError(url + " does not answer as a NATS server does");
+        default:
+            throw ServerUnreachable(
+                fmt::format("can't reach a NATS server at {}: {}", url, last_nats_error(status)));
+    }
+}
+
+natsStatus last_status(natsConnection* connection) {
+    const char* text = nullptr;
+    return natsConnection_GetLastError(connection, &text);
+}
+
+ByteView payload_of(const natsMsg* message) {
+    return {natsMsg_GetData(message), static_cast<std::size_t>(natsMsg_GetDataLength(message))};
+}
+
+}  // namespace
+
+Connection::Connection(const Endpoint& endpoint, const std::string& inbox)
+    : url_(endpoint.url().text()), handle_(nullptr, natsConnection_Destroy) {
+    const auto options = make_options(endpoint, inbox);
+    natsConnection* connection = nullptr;
+    if (const natsStatus status = natsConnection_Connect(&connection, options.get()); status != NATS_OK) {
+        explain_failure(status, endpoint);
+    }
+    handle_.reset(connection);
+    if (natsConnection_GetMaxPayload(connection) < static_cast<std::int64_t>(kMaxPayloadBytes)) {
+        throw ResourceError(url_ + " has a max_payload below the 1 MiB that noncegrid needs");
+    }
+}
+
+bool Connection::is_up() const {
+    return natsConnection_Status(handle()) == NATS_CONN_STATUS_CONNECTED;
+}
+
+void Connection::require_open() const {
+    if (natsConnection_IsClosed(handle())) {
+        throw ResourceError(url_ + (last_status(handle()) == NATS_CONNECTION_AUTH_FAILED
+                                        ? " no longer accepts the credentials"
+                                        : " has closed the connection"));
+    }
+}
+
+void Connection::publish(const std::string& subject, ByteView payload) const {
+    if (is_up()) {
+        natsConnection_Publish(handle(), subject.c_str(), payload.data(), static_cast<int>(payload.size()));
+    }
+}
+
+std::optional<Bytes> Connection::request(const std::string& subject) const {
+    natsMsg* reply = nullptr;
+    if (!is_up() || natsConnection_Request(&reply, handle(), subject.c_str(), nullptr, 0,
+                                           kReplyMilliseconds) != NATS_OK) {
+        return std::nullopt;
+    }
+    const Owned<natsMsg> owned(reply, natsMsg_Destroy);
+    return Bytes(payload_of(reply));
+}
+
+bool Connection::was_denied() const {
+    natsConnection_FlushTimeout(handle(), kReplyMilliseconds);
+    return last_status(handle()) == NATS_NOT_PERMITTED;
+}
+
+Subscription::Subscription(const Connection& connection, const std::string& subject, Handler handle,
+                           Source source)
+    : handle_(nullptr, natsSubscription_Destroy) {
+    natsSubscription* subscription = nullptr;
+    require_ok(natsConnection_SubscribeSync(&subscription, connection.handle(), subject.c_str()));
+    handle_.reset(subscription);
+    require_ok(natsSubscription_SetPendingLimits(subscription, kMostPendingMessages, kMostPendingBytes));
+    reader_ = std::thread([&connection, subscription, source, handler = std::move(handle)] {
+        constexpr std::int64_t kMinute = 60'000;
+        while (natsSubscription_IsValid(subscription)) {
+            natsMsg* message = nullptr;
+            if (natsSubscription_NextMsg(&message, subscription, kMinute) != NATS_OK) {
+                continue;
+            }
+            const Owned<natsMsg> owned(message, natsMsg_Destroy);
+            handler(natsMsg_GetSubject(message), payload_of(message));
+            if (const char* reply = natsMsg_GetReply(message);
+                reply != nullptr && source == Source::jetstream) {
+                connection.publish(reply, "+ACK");
+            }
+        }
+    });
+}
+
+Subscription::~Subscription() {
+    natsSubscription_Unsubscribe(handle_.get());
+    reader_.join();
+}
+
+}  // namespace noncegrid::cluster

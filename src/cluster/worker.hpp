@@ -1,0 +1,31 @@
+// A worker: it serves every search that is announced on a NATS server.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <stop_token>
+#include <vector>
+
+#include "cluster/endpoint.hpp"
+#include "core/backend.hpp"
+#include "core/error.hpp"
+#include "core/notice.hpp"
+
+namespace noncegrid::cluster {
+
+/// Further searches wait until one of these ends.
+inline constexpr std::size_t kMaxSearchesPerWorker = 8;
+
+/// Both functions are called from several threads.
+struct WorkerSettings {
+    Endpoint endpoint;
+    /// Opens this machine's back ends for one search. An InputError refuses that search only.
+    std::function<std::vector<std::shared_ptr<Backend>>(HashKind)> open_backends;
+    Notify notify;
+};
+
+/// Runs until `stop`, and waits for a server that is down. Throws ResourceError if the server refuses the
+/// worker or a device fails: a failed GPU works again only in a new process.
+void serve(const WorkerSettings& settings, const std::stop_token& stop);
+
+}  // namespace noncegrid::cluster

@@ -1,0 +1,139 @@
+#include "cluster/protocol.hpp"
+
+#include <gmock/gmock.h>
+
+#include "cluster/connection.hpp"
+#include "cluster/subjects.hpp"
+#include "tests/support/exact_hits.hpp"
+
+namespace noncegrid::cluster {
+namespace {
+
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+Messages two_messages() {
+    return {HashKind::sha1, {"ab", ""}, "z", {NonceSpace::counter(Alphabet("01"))}};
+}
+
+Order lease_order() {
+    return {Order::Kind::lease, "t", {{0, 1}, {5, 300}, test::leading_zeros(HashKind::sha1, 4), 100, 8}};
+}
+
+TEST(Protocol, Version1IsAsDocumented) {
+    // 624485 is e5 8e 26 in the usual example of LEB128.
+    EXPECT_EQ(encode(Report{"t", {700000, {{624485, 0}, {624486, 128}}}}),
+              R"({"covered":"700000","ticket":"t","type":"report","version":1})"
+              "\n" +
+                  parse_hex("e58e2600018001"));
+    EXPECT_EQ(encode(two_messages()),
+              R"({"hash":"sha1","spaces":[{"counter":"3031"}],"type":"job","version":1})"
+              "\n" +
+                  parse_hex("017a02616200"));
+    EXPECT_EQ(
+        encode(lease_order()),
+        R"({"first":"5","last":"300","mask":"f000000000000000000000000000000000000000","max_hits":100,)"
+        R"("outlook":8.0,"ticket":"t","type":"lease","value":"0000000000000000000000000000000000000000",)"
+        R"("version":1})"
+        "\n" +
+            parse_hex("0001"));
+    // The digest is FIPS 180's example.
+    EXPECT_EQ(
+        encode(announce("abc")),
+        R"({"job_bytes":3,"job_sha256":"ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad",)"
+        R"("type":"running","version":1})"
+        "\n");
+    EXPECT_EQ(encode(Status{Status::Kind::ready, "e", 7}),
+              R"({"engine":"e","first_lease":7,"type":"ready","version":1})"
+              "\n");
+}
+
+TEST(Protocol, TheLargestReportFitsOneMessageAndSurvives) {
+    std::mt19937_64 random(1);
+    Report report{std::string(kLongestToken, 't'), {kMaxIndex, {}}};
+    for (std::size_t i = 0; i < kMaxReportHits; ++i) {
+        report.scan.hits.push_back({Index{random()} << 64 | random(), kMaxMessages - 1});
+    }
+    const Bytes encoded = encode(report);
+    EXPECT_LE(encoded.size(), kMaxPayloadBytes);
+    EXPECT_TRUE(decode_report(encoded).scan.hits == report.scan.hits);
+    EXPECT_THAT([&] { decode_report(encoded + "\1\1"); }, ThrowsMessage<InputError>(HasSubstr("32768 hits")));
+}
+
+TEST(Protocol, AnotherVersionIsNamed) {
+    EXPECT_THAT([] { decode_order("{\"version\":2}\n"); },
+                ThrowsMessage<VersionMismatch>(HasSubstr("version 2")));
+}
+
+TEST(Protocol, ANumberBeyond128BitsIsRefused) {
+    const Bytes start = encode(Report{"t", {1, {}}}) + Bytes(18, '\xff');
+    EXPECT_TRUE(decode_report(start + "\3\1").scan.hits[0].index == kMaxIndex);
+    EXPECT_THROW(decode_report(start + "\4\1"), InputError);
+    EXPECT_THROW(decode_report(start + "\x83\1\1"), InputError);
+}
+
+TEST(Protocol, AJobBeyondTheLimitsIsRefused) {
+    Messages messages = two_messages();
+    messages.prefixes[1].resize(kMaxMessageBytes);
+    EXPECT_THAT([&] { decode_job(encode(messages)); }, ThrowsMessage<InputError>(HasSubstr("4 MiB")));
+    messages.prefixes.clear();
+    EXPECT_THROW(decode_job(encode(messages)), InputError);
+    EXPECT_THROW(decode_announcement(encode(Announcement{false, kMaxJobBytes + 1, ""})), InputError);
+}
+
+TEST(Protocol, ALeaseOutsideItsJobIsRefused) {
+    Messages messages = two_messages();
+    messages.spaces = {NonceSpace::padded(Alphabet("01"), 9)};
+    const auto check = [&](void (*change)(Lease&)) {
+        Order order = lease_order();
+        change(order.lease);
+        require_lease_fits(decode_order(encode(order)).lease, messages);
+    };
+    EXPECT_NO_THROW(check([](Lease& lease) { lease.range.last = 511; }));
+    EXPECT_THROW(check([](Lease& lease) { lease.range.last = 512; }), InputError);
+    EXPECT_THROW(check([](Lease& lease) { lease.range.last = 4; }), InputError);
+    EXPECT_THROW(check([](Lease& lease) { lease.messages.push_back(2); }), InputError);
+    EXPECT_THROW(check([](Lease& lease) { lease.messages.push_back(1); }), InputError);
+    EXPECT_THROW(check([](Lease& lease) { lease.messages.clear(); }), InputError);
+    EXPECT_THROW(check([](Lease& lease) { lease.max_hits = kMaxReportHits + 1; }), InputError);
+    EXPECT_THROW(check([](Lease& lease) { lease.filter.value.set_bit(9); }), InputError);
+    EXPECT_THROW(check([](Lease& lease) { lease.filter = test::leading_zeros(HashKind::sha256, 4); }),
+                 InputError);
+}
+
+TEST(Protocol, ADamagedMessageGivesAnInputErrorAndNothingWorse) {
+    Messages padded = two_messages();
+    padded.spaces = {NonceSpace::padded(Alphabet("01"), 3)};
+    const std::vector<std::pair<Bytes, void (*)(ByteView)>> kinds{
+        {encode(announce("abc")), [](ByteView message) { decode_announcement(message); }},
+        {encode(lease_order()), [](ByteView message) { decode_order(message); }},
+        {encode(Status{Status::Kind::ready, "e", 7}), [](ByteView message) { decode_status(message); }},
+        {encode(Report{"t", {9, {{3, 0}, {700, 1}}}}), [](ByteView message) { decode_report(message); }},
+        {encode(padded), [](ByteView message) { decode_job(message); }}};
+    const std::string_view likely = "\"{}[]:,-.e0129\n\x80\xff";
+    std::mt19937_64 random(2);
+    for (const auto& [sound, decode] : kinds) {
+        int refused = 0;
+        for (int round = 0; round < 1000; ++round) {
+            Bytes message = sound;
+            message.replace(random() % message.size(), random() % 4, random() % 3,
+                            likely[random() % likely.size()]);
+            try {
+                decode(message);
+            } catch (const InputError&) {
+                ++refused;
+            }
+        }
+        EXPECT_GT(refused, 400);
+    }
+}
+
+TEST(Protocol, AWorkersWordsCannotDriveATerminal) {
+    EXPECT_EQ(decode_status(encode(Status{Status::Kind::ready, "\x1b[2J\n"})).engine, "\\x1b[2J\\x0a");
+    EXPECT_EQ(subject::worker_in("noncegrid.status.a.\x1b.search"), "");
+    EXPECT_EQ(subject::worker_in("noncegrid.status.*.b.search"), "");
+    EXPECT_EQ(subject::worker_in("noncegrid.status.a.b.search"), "a.b");
+}
+
+}  // namespace
+}  // namespace noncegrid::cluster
