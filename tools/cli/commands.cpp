@@ -18,8 +18,8 @@ int print_version(const Arguments& arguments) {
 
 std::vector<PuzzleCommand> puzzle_commands() {
     return {
-        text_command(),
-        header_command(),
+        text_command(),     header_command(), genesis_command(),
+        hashcash_command(), nostr_command(),  git_command(),
     };
 }
 
@@ -36,6 +36,7 @@ Command root_command() {
                 plan_command(),
                 bench_command(),
                 devices_command(),
+                grind_command(),
             },
         .run = print_version};
 }

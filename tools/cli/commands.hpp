@@ -12,5 +12,6 @@ Command verify_command();
 Command plan_command();
 Command bench_command();
 Command devices_command();
+Command grind_command();
 
 }  // namespace noncegrid::cli

@@ -36,5 +36,9 @@ std::vector<PuzzleCommand> puzzle_commands();
 
 PuzzleCommand text_command();
 PuzzleCommand header_command();
+PuzzleCommand genesis_command();
+PuzzleCommand hashcash_command();
+PuzzleCommand nostr_command();
+PuzzleCommand git_command();
 
 }  // namespace noncegrid::cli
