@@ -4,13 +4,8 @@ noncegrid_library(cpu noncegrid_plan)
 # kernels/kernel.hpp) and have no sanitizers or debug information, which would take minutes to compile.
 function(noncegrid_kernel name)
     target_sources(noncegrid_cpu PRIVATE kernels/${name}.cpp)
-    set(options -O2 -g0 -fno-sanitize=all ${ARGN})
-    if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
-        # The rounds order their sums for a short critical path.
-        list(APPEND options -fno-tree-reassoc)
-    endif()
     set_source_files_properties(kernels/${name}.cpp PROPERTIES
-        SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS "${options}")
+        SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS "-O2;-g0;-fno-sanitize=all;${ARGN}")
 endfunction()
 
 noncegrid_kernel(portable)

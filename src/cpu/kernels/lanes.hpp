@@ -7,6 +7,11 @@
 
 #include "plan/hash_rounds.hpp"
 
+// The rounds order their sums for a short critical path, and GCC's own order is 3% slower.
+#if !defined(__clang__)
+#pragma GCC optimize("no-tree-reassoc")
+#endif
+
 namespace noncegrid {
 
 /// One vector register. `Isa` gives its size and `any_zero`, and `majority` if that is one instruction.
