@@ -106,7 +106,7 @@ public:
     void begin(const Launch& launch, bool x_across_lanes) {
         const Frame& frame = *launch.frame;
         active_ = x_across_lanes && frame.x_is_low && frame.shares_schedule() && launch.heads.size() == 1 &&
-                  launch.x.count == frame.x.size && launch.x.count <= kMostKeptX;
+                  launch.x.count == frame.x.size && launch.x.count <= kMostKeptX && launch.y.count > 1;
         const Head& head = launch.heads.front();
         const auto inputs = std::tie(launch.frame, head.state, head.block, launch.second_block);
         if (active_ && inputs != inputs_) {

@@ -101,9 +101,9 @@ TEST_P(EveryEngine, KeepsTheStatesOfALowXOnlyWhileTheirBytesStayTheSame) {
                                {1, Alphabet("abc")}}};
         const Index carry = Index{768} << 24;
         test::expect_exact_hits(*backend, test::one_message(hash, "", NonceSpace(pattern)),
-                                {.range = {carry - 768 * 3, carry + 768 * 3},
+                                {.range = {carry - Index{768} * 5, carry + Index{768} * 5},
                                  .filter = test::leading_zeros(hash, 4),
-                                 .max_hits = 100});
+                                 .max_hits = 200});
     }
 }
 
