@@ -28,6 +28,7 @@ add_subdirectory(src/puzzles)
 add_subdirectory(src/control)
 add_subdirectory(src/search)
 add_subdirectory(src/cluster)
+add_subdirectory(src/batch)
 add_subdirectory(src/bench)
 
 add_subdirectory(tools/cli)

@@ -4,7 +4,7 @@ if(NONCEGRID_CUDA)
         PATHS /usr/local/cuda /opt/cuda PATH_SUFFIXES include)
 endif()
 
-noncegrid_library(cuda noncegrid_plan ${CMAKE_DL_LIBS})
+noncegrid_library(cuda noncegrid_plan noncegrid_batch ${CMAKE_DL_LIBS})
 if(NONCEGRID_CUDA AND NONCEGRID_CUDA_HEADERS AND EXISTS ${NONCEGRID_CUDA_HEADERS}/cuda.h)
     target_sources(noncegrid_cuda PRIVATE toolkit/driver.cpp toolkit/nvrtc.cpp)
     target_include_directories(noncegrid_cuda SYSTEM PRIVATE ${NONCEGRID_CUDA_HEADERS})

@@ -59,7 +59,7 @@ struct Function {
     Handle handle;
 };
 
-/// A context of its own on one device. Any one thread at a time may use it.
+/// A context of its own on one device. Threads may share it, each with its own streams.
 class Context {
 public:
     explicit Context(int ordinal);

@@ -1,1 +1,2 @@
 noncegrid_library(bench noncegrid_search noncegrid_puzzles)
+noncegrid_embed(noncegrid_bench report.css)

@@ -211,6 +211,17 @@ BenchMachine describe_host() {
             .date = fmt::format("{}-{:02}-{:02}", 1900 + day.tm_year, day.tm_mon + 1, day.tm_mday)};
 }
 
+BenchResult unmeasured(BenchResult result, BenchStatus status, std::string_view reason) {
+    result.status = status;
+    result.reason = reason;
+    return result;
+}
+
+std::string why_unmeasured(const BenchResult& result) {
+    const std::string_view status = result.status == BenchStatus::left_out ? "left out" : name_of(result.status);
+    return std::string(status) + (result.reason.empty() ? "" : ": " + result.reason);
+}
+
 std::string to_json_line(const BenchResult& result) {
     nlohmann::ordered_json line;
     line["type"] = "bench";

@@ -106,6 +106,13 @@ struct BenchResult {
     friend bool operator==(const BenchResult&, const BenchResult&) = default;
 };
 
+inline constexpr std::string_view kEmulatedReason = "right under emulation, which is not timed";
+
+BenchResult unmeasured(BenchResult result, BenchStatus status, std::string_view reason);
+
+/// Such as "refused: 4096 threads a block; the limit is 1024".
+std::string why_unmeasured(const BenchResult& result);
+
 /// One line, without its end. `hashes_per_second` is null unless the result was measured.
 std::string to_json_line(const BenchResult& result);
 

@@ -1,1 +1,1 @@
-noncegrid_library(test_support noncegrid_verify noncegrid_plan GTest::gtest)
+noncegrid_library(test_support noncegrid_verify noncegrid_batch noncegrid_plan GTest::gtest)

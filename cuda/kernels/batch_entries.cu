@@ -1,0 +1,22 @@
+// Makes a kernel of the thread function that BATCH_THREAD names, or else of the 2D layout.
+
+using namespace noncegrid::batch;
+
+// The bound keeps the registers few enough for a block of any legal size.
+extern "C" __global__ void __launch_bounds__(1024) batch_kernel(const Work work) {
+    const Place place{
+        blockIdx.x, {blockDim.x, blockDim.y, blockDim.z}, {threadIdx.x, threadIdx.y, threadIdx.z}};
+#ifdef BATCH_THREAD
+    BATCH_THREAD(work, place);
+#else
+    extern __shared__ u32 shared[];
+    hash_2d(work, place, 0, shared);
+#pragma unroll
+    for (u32 phase = 1; phase + 1 < kPhasesOf2d; ++phase) {
+        __syncthreads();
+        hash_2d(work, place, phase, shared);
+    }
+    __syncthreads();
+    hash_2d(work, place, kPhasesOf2d - 1, shared);
+#endif
+}

@@ -1,0 +1,36 @@
+// What the host and the batch kernels agree on. NVRTC has no standard library, so this includes nothing.
+#pragma once
+
+namespace noncegrid::batch {
+
+using u8 = unsigned char;
+using u32 = unsigned int;
+using u64 = unsigned long long;
+
+/// Where one message lies among the bytes of its batch.
+struct Slice {
+    u32 offset;
+    u32 size;
+};
+
+/// The argument of every kernel.
+struct Work {
+    /// Padded blocks of 64 bytes, or the bytes that `slices` point into.
+    const u8* input;
+    const Slice* slices;
+    /// kStagedWords for each message, where staged kernels leave their results for the next.
+    u32* scratch;
+    u8* digests;
+    u32 count;
+    u32 one;
+};
+
+/// The schedule, then the state.
+constexpr u32 kStagedWords = 64 + 8;
+
+/// A message's row of shared memory in the 2D kernel. The spare word puts neighbours in different banks.
+constexpr u32 kSharedRowWords = 64 + 1;
+/// The 2D kernel loads, extends the schedule by two words 24 times, and runs the rounds.
+constexpr u32 kPhasesOf2d = 1 + 24 + 1;
+
+}  // namespace noncegrid::batch

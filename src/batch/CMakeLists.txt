@@ -1,0 +1,1 @@
+noncegrid_library(batch noncegrid_plan OpenSSL::Crypto)

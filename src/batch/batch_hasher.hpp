@@ -1,0 +1,39 @@
+// Hashing many whole messages at once, on any back end.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+
+#include "core/bytes.hpp"
+#include "core/hash_kind.hpp"
+#include "cuda/kernels/batch_types.cuh"
+
+namespace noncegrid {
+
+struct MessageBatch {
+    ByteView bytes;
+    /// Not empty.
+    std::span<const batch::Slice> messages;
+    /// How many more batches like this one the hasher is likely to get.
+    double outlook = 0;
+};
+
+/// Used by one thread at a time. A failure is thrown as ResourceError.
+class BatchHasher {
+public:
+    virtual ~BatchHasher() = default;
+
+    /// The digests, end to end. They stay valid until the next call.
+    virtual ByteView hash(const MessageBatch& batch) = 0;
+};
+
+/// Makes a hasher for each thread. It may be called from several at once.
+using BatchHasherFactory = std::function<std::unique_ptr<BatchHasher>()>;
+
+/// OpenSSL on the calling thread. `digest` has room for one.
+void hash_on_cpu(HashKind hash, ByteView message, char* digest);
+
+std::unique_ptr<BatchHasher> make_cpu_hasher(HashKind hash);
+
+}  // namespace noncegrid

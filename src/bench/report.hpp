@@ -1,0 +1,21 @@
+// Benchmark results as one page that needs no network and runs no script, and as CSV.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "bench/sections.hpp"
+#include "core/notice.hpp"
+
+namespace noncegrid {
+
+/// If gnuplot can't draw, the page keeps its tables, and both it and a warning say why.
+std::string report_page(const std::vector<BenchRun>& runs, const Notify& notify);
+
+/// The page's figures, each with a name of its own. Throws ResourceError if gnuplot can't draw.
+std::vector<Figure> report_figures(const std::vector<BenchRun>& runs);
+
+/// RFC 4180, with a header. Text that a spreadsheet would take for a formula gets an apostrophe in front.
+std::string report_csv(const std::vector<BenchRun>& runs);
+
+}  // namespace noncegrid

@@ -1,0 +1,17 @@
+// What every batch back end must get right, whether CPU, emulator or GPU.
+#pragma once
+
+#include "batch/device.hpp"
+
+namespace noncegrid::test {
+
+/// Every length up to 300 and some long ones, at odd offsets, in batches that grow and shrink.
+void expect_openssl_digests(BatchHasher& hasher, HashKind hash);
+
+/// NIST's short and long messages, from Debian's python3-cryptography-vectors. False if those are missing.
+bool expect_nist_digests(BatchHasher& hasher, HashKind hash);
+
+/// Each layout in blocks of several shapes, with and without copies, on counts around a block's edges.
+void expect_right_layouts(const std::shared_ptr<const BatchDevice>& device);
+
+}  // namespace noncegrid::test
