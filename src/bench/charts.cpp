@@ -103,7 +103,7 @@ std::string curve_chart(const std::string& title, const std::vector<Curve>& curv
         const std::string style =
             fmt::format("pointtype {} pointsize 0.8 lc '{}'", 5 + 2 * (i % 5), series_colour(i));
         drawing += fmt::format("{}$curve{} with linespoints lw 2 {}", i == 0 ? "" : ", ", i, style);
-        plot.add(fmt::format("set label {} at screen 0.045,{} point {} offset 1,0",
+        plot.add(fmt::format("set label {} at screen 0.045,{} point {} offset 1,-0.2",
                              plot.text(shorten(curves[i].label, 56)),
                              1 - (46 + 22 * static_cast<double>(i)) / height, style));
     }

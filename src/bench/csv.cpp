@@ -74,21 +74,20 @@ std::vector<std::pair<std::string_view, std::string>> csv_cells(const std::strin
 
 }  // namespace
 
-std::string report_csv(const std::vector<BenchRun>& runs) {
-    std::string csv;
+std::string csv_header() {
+    std::string line;
     for (const auto& [heading, cell] : csv_cells("", {})) {
-        csv += std::string(heading) + ",";
+        line += std::string(heading) + ",";
     }
-    csv.replace(csv.size() - 1, 1, "\r\n");
-    for (const BenchRun& run : runs) {
-        for (const BenchResult& result : run.results) {
-            for (const auto& [heading, cell] : csv_cells(run.label, result)) {
-                csv += cell + ",";
-            }
-            csv.replace(csv.size() - 1, 1, "\r\n");
-        }
+    return line.replace(line.size() - 1, 1, "\r\n");
+}
+
+std::string csv_row(const std::string& run, const BenchResult& result) {
+    std::string line;
+    for (const auto& [heading, cell] : csv_cells(run, result)) {
+        line += cell + ",";
     }
-    return csv;
+    return line.replace(line.size() - 1, 1, "\r\n");
 }
 
 }  // namespace noncegrid

@@ -30,7 +30,7 @@ std::string run_gnuplot(const std::string& script) {
 Gnuplot::Gnuplot(std::string_view title, int height) {
     add(fmt::format("set terminal svg size {},{} font 'sans-serif,14' noenhanced background 'white'",
                     kPlotWidth, height));
-    add(fmt::format("set label {} at screen 0.03,{} font 'sans-serif:Bold,15'", text(shorten(title, 54)),
+    add(fmt::format("set label {} at screen 0.03,{} font 'sans-serif Bold,15'", text(shorten(title, 54)),
                     1 - 20.0 / height));
     add("set border lc '#8a8f98'; set tics nomirror out scale 0.5 textcolor '#333333'; unset key");
 }

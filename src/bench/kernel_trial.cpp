@@ -8,6 +8,7 @@
 #include <future>
 #include <utility>
 
+#include "control/audit.hpp"
 #include "cpu/emulator.hpp"
 #include "cuda/backend.hpp"
 #include "cuda/search_kernel.hpp"
@@ -154,18 +155,18 @@ private:
                 spent += taken;
             }
         }
-        // Seven standard deviations keep a false alarm below one in 10^9.
         const double expected = std::ldexp(hashes, -static_cast<int>(kTimedFilterBits));
-        if (witnesses < expected - 7 * std::sqrt(expected)) {
+        if (too_few_witnesses(witnesses, expected)) {
             throw ResourceError(
                 fmt::format("the search kernel \"{}\" gave {} witnesses where {:.0f} were due", result.name,
                             witnesses, expected));
         }
-        const double worth = std::ldexp(1 / spent.count(), kTimedFilterBits);
-        const double doubt = 1.96 * std::sqrt(witnesses);
+        Proof proof;
+        proof.add(static_cast<std::size_t>(witnesses), kTimedFilterBits);
         result.rate = spread_of(rates);
-        result.proved = {witnesses * worth, std::max(0.0, witnesses - doubt) * worth,
-                         (witnesses + doubt) * worth};
+        result.proved = {proof.hashes / spent.count(),
+                         std::max(0.0, proof.hashes - proof.margin()) / spent.count(),
+                         (proof.hashes + proof.margin()) / spent.count()};
         result.method =
             "Each kernel first found exactly OpenSSL's hits among 8,192 nonces. Wall time of whole scans, "
             "with no "

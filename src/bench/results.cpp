@@ -218,7 +218,8 @@ BenchResult unmeasured(BenchResult result, BenchStatus status, std::string_view 
 }
 
 std::string why_unmeasured(const BenchResult& result) {
-    const std::string_view status = result.status == BenchStatus::left_out ? "left out" : name_of(result.status);
+    const std::string_view status =
+        result.status == BenchStatus::left_out ? "left out" : name_of(result.status);
     return std::string(status) + (result.reason.empty() ? "" : ": " + result.reason);
 }
 

@@ -43,6 +43,16 @@ double bare_rate(Backend& backend, const Request& request, Seconds time) {
     return hashes / spent.count();
 }
 
+BenchMachine describe_machine(const gpu::DeviceInfo& device) {
+    BenchMachine machine = describe_host();
+    machine.gpu = device.name;
+    machine.multiprocessors = device.limits.multiprocessors;
+    machine.gpu_clock_mhz = static_cast<std::uint64_t>(device.limits.clock_hertz / 1e6);
+    machine.versions += fmt::format(", CUDA driver {}.{}, NVRTC {}", device.driver_version / 1000,
+                                    device.driver_version % 1000 / 10, gpu::nvrtc_version());
+    return machine;
+}
+
 BenchResult describe_bench(Experiment experiment, const BenchJob& job, const BackendInfo& backend,
                            const Hardware& hardware) {
     BenchResult result{.experiment = experiment,
@@ -52,14 +62,9 @@ BenchResult describe_bench(Experiment experiment, const BenchJob& job, const Bac
                        .machine = describe_host()};
     if (backend.kind == "cuda") {
         const Explanation plan = explain(job.request, hardware);
-        const gpu::DeviceInfo& device = plan.device;
         result.block = {plan.tuning.block.x, plan.tuning.block.y, plan.tuning.block.z};
         result.bound = {static_cast<double>(plan.instructions.alu), plan.alu_bound};
-        result.machine.gpu = device.name;
-        result.machine.multiprocessors = device.limits.multiprocessors;
-        result.machine.gpu_clock_mhz = static_cast<std::uint64_t>(device.limits.clock_hertz / 1e6);
-        result.machine.versions += fmt::format(", CUDA driver {}.{}, NVRTC {}", device.driver_version / 1000,
-                                               device.driver_version % 1000 / 10, gpu::nvrtc_version());
+        result.machine = describe_machine(plan.device);
     }
     return result;
 }

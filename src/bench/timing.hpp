@@ -11,6 +11,9 @@ namespace noncegrid {
 /// a kernel to compile doesn't count, so this also serves as a warm-up.
 double bare_rate(Backend& backend, const Request& request, Seconds time);
 
+/// This machine today, with that GPU.
+BenchMachine describe_machine(const gpu::DeviceInfo& device);
+
 /// A result without a rate: its names, this machine, and on a GPU the ALU bound.
 BenchResult describe_bench(Experiment experiment, const BenchJob& job, const BackendInfo& backend,
                            const Hardware& hardware);

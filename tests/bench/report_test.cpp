@@ -82,7 +82,10 @@ TEST(Markup, ShortensBetweenCharacters) {
 }
 
 TEST(Csv, HasARowForEachResultAndNoRateForARefusedOne) {
-    const std::string csv = report_csv({example_run("a.json")});
+    std::string csv = csv_header();
+    for (const BenchResult& result : example_run("").results) {
+        csv += csv_row("a.json", result);
+    }
     EXPECT_EQ(std::count(csv.begin(), csv.end(), '\n'), 13);
     EXPECT_THAT(csv, HasSubstr(",64,64,1,refused,\"4096 threads a block; the limit is 1024\",,,,"));
     EXPECT_THAT(csv, HasSubstr(",256,1,1,measured,,800000000,700000000,900000000,9,"));
@@ -94,7 +97,7 @@ TEST(Csv, UsersTextCannotBecomeAFormula) {
         {"@SUM", "\"'@SUM\""}, {" =1", "\" '=1\""},        {"\t=1", "\"\\x09=1\""},
         {"a;=1", "\"a;'=1\""}, {"a\",=1", "\"a\"\",=1\""}, {"a\n=1", "\"a\\x0a=1\""}};
     for (const auto& [name, cell] : cells) {
-        EXPECT_THAT(report_csv({{"", {{.name = name}}}}), HasSubstr("search,," + cell + ","));
+        EXPECT_THAT(csv_row("", {.name = name}), HasSubstr("search,," + cell + ","));
     }
 }
 

@@ -2,29 +2,15 @@
 #include <fmt/core.h>
 
 #include "bench/tune.hpp"
+#include "tools/cli/bench_output.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/log.hpp"
-#include "tools/cli/output.hpp"
 #include "tools/cli/run_options.hpp"
 
 namespace noncegrid::cli {
 namespace {
 
 constexpr Seconds kDefaultBenchTime{2};
-
-void print_bench_result(const Arguments& arguments, const BenchResult& result) {
-    std::string line =
-        fmt::format("{:<30} {:>10}  (quartiles {} to {})", result.name, format_rate(result.rate.median),
-                    format_rate(result.rate.lower_quartile), format_rate(result.rate.upper_quartile));
-    if (result.proved) {
-        line += fmt::format(", proved {} to {}", format_rate(result.proved->low),
-                            format_rate(result.proved->high));
-    }
-    if (result.bound) {
-        line += fmt::format(", {:.0f}% of the ALU bound", 100 * result.rate.median / result.bound->rate);
-    }
-    print((arguments.has("json") ? to_json_line(result) : line + ", on " + result.engine) + "\n");
-}
 
 BenchJob users_bench_job(const PuzzleCommand& command, Arguments arguments) {
     // A rate needs no target, so none has to be given.
@@ -46,10 +32,11 @@ BenchJob users_bench_job(const PuzzleCommand& command, Arguments arguments) {
 int time_jobs(const Arguments& arguments, const std::vector<BenchJob>& jobs) {
     const Hardware hardware = read_hardware(arguments);
     const Seconds time = arguments.read("seconds", parse_duration).value_or(kDefaultBenchTime);
+    BenchOutput output(arguments);
     for (const BenchJob& job : jobs) {
-        print_bench_result(arguments,
-                           (arguments.has("bare") ? time_bare : time_search)(job, hardware, time, log));
+        output.show((arguments.has("bare") ? time_bare : time_search)(job, hardware, time, log));
     }
+    output.finish();
     return 0;
 }
 
@@ -67,12 +54,14 @@ int tune_jobs(const Arguments& arguments, const std::vector<BenchJob>& jobs) {
     Hardware hardware = read_hardware(arguments);
     hardware.backend = BackendKind::cuda;
     const auto extra = arguments.read("try", parse_tunings).value_or(std::vector<Tuning>());
+    BenchOutput output(arguments);
     for (const BenchJob& job : jobs) {
-        const Tuning winner = tune(job, hardware, extra,
-                                   [&](const BenchResult& result) { print_bench_result(arguments, result); });
+        const Tuning winner =
+            tune(job, hardware, extra, [&](const BenchResult& result) { output.show(result); });
         log(Severity::info,
             fmt::format("{}: searches of this shape will now use {}", job.name, winner.key()));
     }
+    output.finish();
     return 0;
 }
 
@@ -101,18 +90,21 @@ Command bench_command() {
         "Tuning",
         {{"devices", "LIST", "Which GPU (default 0)"},
          {"try", "LIST", "Try these tunings, as this command names them, and not the usual ones"}}};
-    Command bench =
-        on_suite_or_puzzle({.name = "bench",
-                            .summary = "Measure hashes per second, for your own job or a standard suite",
-                            .example = "noncegrid bench text --prefix hello --length auto --seconds 1",
-                            .groups = {timing, hardware_options(), config_options(), output_options()}},
-                           "bench", time_jobs);
+    Command bench = on_suite_or_puzzle(
+        {.name = "bench",
+         .summary = "Measure hashes per second, for your own job or a standard suite",
+         .example = "noncegrid bench text --prefix hello --length auto --seconds 1",
+         .groups = {timing, hardware_options(), config_options(), report_options(), output_options()}},
+        "bench", time_jobs);
     bench.subcommands.push_back(on_suite_or_puzzle(
         {.name = "tune",
          .summary = "Find the fastest kernel for a job's shape on this GPU, and remember it",
          .example = "noncegrid bench tune text --prefix hello --length auto",
-         .groups = {tuning, config_options(), output_options()}},
+         .groups = {tuning, config_options(), report_options(), output_options()}},
         "bench tune", tune_jobs));
+    for (Command& experiment : bench_experiment_commands()) {
+        bench.subcommands.push_back(std::move(experiment));
+    }
     return bench;
 }
 

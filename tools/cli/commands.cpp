@@ -37,6 +37,7 @@ Command root_command() {
                 bench_command(),
                 devices_command(),
                 grind_command(),
+                hash_command(),
             },
         .run = print_version};
 }

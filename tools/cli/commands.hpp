@@ -13,5 +13,9 @@ Command plan_command();
 Command bench_command();
 Command devices_command();
 Command grind_command();
+Command hash_command();
+
+Command plan_launch_command();
+std::vector<Command> bench_experiment_commands();
 
 }  // namespace noncegrid::cli

@@ -84,11 +84,16 @@ spdlog::level::level_enum parse_level(const std::string& text) {
 
 }  // namespace
 
-OptionGroup output_options() {
+OptionGroup log_options() {
     return {"Output",
-            {{"json", "", "Print one JSON object a line"},
-             {"quiet", "", "Log only errors", "log"},
+            {{"quiet", "", "Log only errors", "log"},
              {"log-level", "LEVEL", "debug, info (the default), warning or error", "log"}}};
+}
+
+OptionGroup output_options() {
+    OptionGroup group = log_options();
+    group.options.insert(group.options.begin(), {"json", "", "Print one JSON object a line"});
+    return group;
 }
 
 void configure_log(const Arguments& arguments) {

@@ -8,7 +8,9 @@
 
 namespace noncegrid::cli {
 
-/// --json, --quiet and --log-level.
+/// --quiet and --log-level.
+OptionGroup log_options();
+/// The same and --json.
 OptionGroup output_options();
 void configure_log(const Arguments& arguments);
 

@@ -1,5 +1,6 @@
 #include "tools/cli/output.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <poll.h>
 #include <sys/stat.h>
@@ -36,6 +37,17 @@ bool stdout_is_pipe() {
     return fstat(STDOUT_FILENO, &status) == 0 && S_ISFIFO(status.st_mode);
 }
 
+std::size_t write_some(std::string_view text) {
+    const ssize_t written = write(STDOUT_FILENO, text.data(), text.size());
+    if (written < 0 && errno == EPIPE) {
+        throw OutputClosed();
+    }
+    if (written < 0 && errno != EINTR && errno != EAGAIN) {
+        throw ResourceError("can't write to stdout: " + errno_text());
+    }
+    return std::max<ssize_t>(written, 0);
+}
+
 }  // namespace
 
 void print(std::string_view text) {
@@ -48,14 +60,15 @@ void print(std::string_view text) {
             piece.size() < text.size() && end != std::string_view::npos) {
             piece = piece.substr(0, end + 1);
         }
-        const ssize_t written = write(STDOUT_FILENO, piece.data(), piece.size());
-        if (written < 0 && errno == EPIPE) {
-            throw OutputClosed();
-        }
-        if (written < 0 && errno != EINTR && errno != EAGAIN) {
-            throw ResourceError("can't write to stdout: " + errno_text());
-        }
-        text.remove_prefix(std::max<ssize_t>(written, 0));
+        text.remove_prefix(write_some(piece));
+    }
+}
+
+void print_in_bulk(std::string_view text) {
+    // A wider pipe spares most switches between writer and reader. Anything else refuses, which is harmless.
+    [[maybe_unused]] static const int width = fcntl(STDOUT_FILENO, F_SETPIPE_SZ, 1 << 20);
+    while (!text.empty() && wait_for_room()) {
+        text.remove_prefix(write_some(text));
     }
 }
 

@@ -13,6 +13,9 @@ class OutputClosed : public std::exception {};
 /// Writes at once. Throws OutputClosed, or ResourceError if the disk is full.
 void print(std::string_view text);
 
+/// The same in large writes, for a command that has nothing to save if a signal ends it.
+void print_in_bulk(std::string_view text);
+
 /// Throws OutputClosed if the reader of a pipe has gone, even though there is nothing to print.
 void require_reader();
 

@@ -93,12 +93,15 @@ int run_plan(const PuzzleCommand& command, const Arguments& arguments) {
 }  // namespace
 
 Command plan_command() {
-    return {.name = "plan",
-            .summary = "Explain a search without running it: its layout, its grid and its cost",
-            .example = "noncegrid plan text --prefix hello --length auto --zero-bits 40",
-            .groups = {config_options()},
-            .subcommands = puzzle_subcommands(
-                "plan", {range_options(), hardware_options(), config_options(), output_options()}, run_plan)};
+    Command plan{
+        .name = "plan",
+        .summary = "Explain a search without running it: its layout, its grid and its cost",
+        .example = "noncegrid plan text --prefix hello --length auto --zero-bits 40",
+        .groups = {config_options()},
+        .subcommands = puzzle_subcommands(
+            "plan", {range_options(), hardware_options(), config_options(), output_options()}, run_plan)};
+    plan.subcommands.push_back(plan_launch_command());
+    return plan;
 }
 
 }  // namespace noncegrid::cli

@@ -1,0 +1,126 @@
+#include "tools/cli/bench_output.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <filesystem>
+
+#include "bench/report.hpp"
+#include "core/files.hpp"
+#include "core/numbers.hpp"
+#include "tools/cli/log.hpp"
+#include "tools/cli/output.hpp"
+
+namespace noncegrid::cli {
+namespace {
+
+/// The real place of `path`, which is a file or folder that can be made or replaced.
+std::string writable_place(const std::string& path, std::filesystem::file_type wanted) {
+    namespace fs = std::filesystem;
+    const bool folder = wanted == fs::file_type::directory;
+    std::error_code error;
+    fs::path place = fs::weakly_canonical(fs::absolute(path, error), error);
+    place = folder && !place.has_filename() ? place.parent_path() : place;
+    const fs::file_type found = fs::status(place, error).type();
+    if (path.empty() || path == "-" || !place.has_filename() ||
+        (found != wanted && found != fs::file_type::not_found)) {
+        throw InputError(
+            fmt::format("{} is not the name of {}", quote(path), folder ? "a folder" : "an ordinary file"));
+    }
+    if (access((folder && found == wanted ? place / "" : place.parent_path() / "").c_str(), W_OK) != 0) {
+        throw InputError(fmt::format("can't write {}: {}", printable(path), errno_text()));
+    }
+    return place;
+}
+
+std::string result_in_words(const BenchResult& result) {
+    const std::string name = fmt::format("  {:<30} ", printable(result.name));
+    if (result.status != BenchStatus::measured) {
+        return name + printable(why_unmeasured(result));
+    }
+    const auto between = [](double low, double high) {
+        return format_amount(low, "") + " to " + format_rate(high);
+    };
+    std::string line = fmt::format("{}{:>10}  (quartiles {})", name, format_rate(result.rate.median),
+                                   between(result.rate.lower_quartile, result.rate.upper_quartile));
+    if (result.with_copies) {
+        line += fmt::format(", {} with copies", format_rate(result.with_copies->median));
+    }
+    if (result.proved) {
+        line += ", proved " + between(result.proved->low, result.proved->high);
+    }
+    if (result.bound && result.bound->rate > 0) {
+        line += fmt::format(", {:.0f}% of the ALU bound", 100 * result.rate.median / result.bound->rate);
+    }
+    return line + (result.experiment == Experiment::search ? ", on " + printable(result.engine) : "");
+}
+
+}  // namespace
+
+OptionGroup report_options() {
+    return {"Report",
+            {{"csv", "", "Print the results as CSV"},
+             {"report", "FILE", "Also write them as one HTML page that needs no network"},
+             {"plots", "DIR", "Also write the page's plots there, as SVG files"}}};
+}
+
+BenchOutput::BenchOutput(const Arguments& arguments)
+    : form_(arguments.has("json")  ? Form::json
+            : arguments.has("csv") ? Form::csv
+                                   : Form::words),
+      report_(arguments.read(
+          "report",
+          [](const std::string& path) { return writable_place(path, std::filesystem::file_type::regular); })),
+      plots_(arguments.read("plots", [](const std::string& path) {
+          return writable_place(path, std::filesystem::file_type::directory);
+      })) {
+    arguments.allow_one_of({"json", "csv"});
+    for (const std::string& input : arguments.inputs) {
+        if (std::error_code error; report_ && std::filesystem::equivalent(input, *report_, error)) {
+            throw InputError("--report: the page would replace the input " + printable(input));
+        }
+    }
+}
+
+void BenchOutput::begin_run(const std::string& label) {
+    runs_.push_back({label, {}});
+    // Saved results were seen when they were made, so a redrawing need not list them again.
+    form_ = form_ == Form::words && (report_ || plots_) ? Form::none : form_;
+}
+
+void BenchOutput::show(const BenchResult& result) {
+    if (runs_.empty()) {
+        runs_.emplace_back();
+    }
+    BenchRun& run = runs_.back();
+    const bool is_first = runs_.size() == 1 && run.results.empty();
+    run.results.push_back(result);
+    if (form_ == Form::json) {
+        print(to_json_line(result) + "\n");
+    } else if (form_ == Form::csv) {
+        print((is_first ? csv_header() : "") + csv_row(run.label, result));
+    } else if (form_ == Form::words) {
+        const std::string heading = (run.label.empty() ? "" : run.label + ": ") +
+                                    Section{result.experiment, result.group}.title() +
+                                    (result.items > 0 ? ", " + with_commas(result.items) + " messages" : "");
+        print((std::exchange(heading_, heading) != heading ? printable(heading) + "\n" : "") +
+              result_in_words(result) + "\n");
+    }
+}
+
+void BenchOutput::finish() const {
+    if (report_) {
+        replace_file(*report_, report_page(runs_, log));
+        log(Severity::info, "wrote " + *report_);
+    }
+    if (plots_) {
+        const std::vector<Figure> figures = report_figures(runs_);
+        std::filesystem::create_directory(*plots_);
+        for (const Figure& figure : figures) {
+            replace_file(*plots_ + "/" + figure.name + ".svg", figure.svg);
+        }
+        log(Severity::info, fmt::format("wrote {} plots into {}", figures.size(), *plots_));
+    }
+}
+
+}  // namespace noncegrid::cli

@@ -1,0 +1,21 @@
+// The hardware of the commands that use a single GPU: hash and the grid experiments.
+#pragma once
+
+#include <optional>
+
+#include "cuda/driver.hpp"
+#include "search/hardware.hpp"
+#include "tools/cli/arguments.hpp"
+
+namespace noncegrid::cli {
+
+/// --backend, --devices and --threads.
+OptionGroup one_gpu_options();
+
+/// Refuses more than one device.
+Hardware read_one_gpu_hardware(const Arguments& arguments);
+
+/// Throws ResourceError if the GPU or NVRTC is unusable. Nothing if `auto` finds no GPU and none was named.
+std::optional<gpu::Context> open_one_gpu(const Hardware& hardware);
+
+}  // namespace noncegrid::cli
