@@ -1,0 +1,50 @@
+#include <gtest/gtest.h>
+
+#include <future>
+
+#include "cuda/batch_device.hpp"
+#include "tests/support/batch_checks.hpp"
+#include "tests/support/gpu.hpp"
+
+namespace noncegrid {
+namespace {
+
+using BatchOnGpu = test::OnGpu;
+
+std::shared_ptr<const BatchDevice> gpu_with_every_batch_kernel() {
+    std::vector<BatchKernel> kernels(kBatchKernels);
+    for (std::size_t i = 0; i < kernels.size(); ++i) {
+        kernels[i] = static_cast<BatchKernel>(i);
+    }
+    return gpu::make_batch_device(gpu::Context(0), kernels);
+}
+
+TEST_F(BatchOnGpu, EveryLayoutMatchesOpenssl) {
+    test::expect_right_layouts(gpu_with_every_batch_kernel());
+}
+
+TEST_F(BatchOnGpu, ThreadsThatShareADeviceMatchOpensslAtEveryLength) {
+    const auto device = gpu_with_every_batch_kernel();
+    std::vector<std::future<void>> threads;
+    threads.reserve(kHashKinds.size());
+    for (const HashKind hash : kHashKinds) {
+        threads.push_back(std::async(std::launch::async, [&device, hash] {
+            test::expect_openssl_digests(*device_hashers(device, hash)(), hash);
+        }));
+    }
+    for (auto& thread : threads) {
+        thread.get();
+    }
+}
+
+TEST_F(BatchOnGpu, MatchesNistsShortAndLongMessages) {
+    const auto device = gpu_with_every_batch_kernel();
+    for (const HashKind hash : kHashKinds) {
+        if (!test::expect_nist_digests(*device_hashers(device, hash)(), hash)) {
+            GTEST_SKIP() << "python3-cryptography-vectors is not installed";
+        }
+    }
+}
+
+}  // namespace
+}  // namespace noncegrid
