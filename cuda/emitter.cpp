@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <set>
 
+#include "plan/geometry.hpp"
+
 namespace noncegrid {
 namespace {
 
@@ -101,6 +103,7 @@ private:
             {"kBlockX", tuning_.block.x},
             {"kBlockY", tuning_.block.y},
             {"kBlockZ", tuning_.block.z},
+            {"kResidentBlocks", tuning_.resident_threads / thread_count(tuning_.block)},
             {"kPerThread", tuning_.candidates_per_thread},
             {"kTileRows", tile_rows(program_, tuning_)},
             {"kRowQuads", row_words(program_) / quad_words_},

@@ -31,3 +31,4 @@ noncegrid_tests(cluster noncegrid_cluster)
 find_program(NATS_SERVER nats-server PATHS /usr/sbin /usr/local/sbin)
 target_compile_definitions(cluster_tests PRIVATE
     NATS_SERVER="${NATS_SERVER}" NONCEGRID_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
+noncegrid_tests(gpu noncegrid_bench)

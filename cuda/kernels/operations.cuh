@@ -26,8 +26,18 @@ NONCEGRID_DEVICE Word shift(Word a, unsigned bits) {
     return a >> bits;
 }
 
+/// One IMAD. Written as C++, a chain of these is reordered until its additions land on the ALU again.
+NONCEGRID_DEVICE u32 multiply_add(u32 a, u32 factor, u32 b) {
+#ifdef __CUDACC__
+    asm("mad.lo.u32 %0, %1, %2, %3;" : "=r"(b) : "r"(a), "r"(factor), "r"(b));
+    return b;
+#else
+    return a * factor + b;
+#endif
+}
+
 NONCEGRID_DEVICE u32 add_by_imad(u32 a, u32 b, Multipliers times) {
-    return a * times.by_1 + b;
+    return multiply_add(a, times.by_1, b);
 }
 
 /// Any function of three words, given by its truth table: one LOP3, which the compiler may not take apart.
@@ -133,7 +143,7 @@ NONCEGRID_DEVICE u32 rotate_add_by_dp4a(u32 a, u32 b, Multipliers times) {
 #else
     const u32 top_bits = a >> 25;
 #endif
-    return add_by_imad(top_bits, a * times.by_128 + b, times);
+    return add_by_imad(top_bits, multiply_add(a, times.by_128, b), times);
 }
 
 /// `zero` is read anew for each hash, so the compiler can hoist nothing that depends on the result.

@@ -6,6 +6,8 @@
 
 namespace noncegrid {
 
+constexpr unsigned kThreads = kBlockX * kBlockY * kBlockZ;
+
 struct JobValues {
     Word words[kJobValues];
 };
@@ -14,6 +16,7 @@ struct JobValues {
 template <unsigned WordMask>
 NONCEGRID_DEVICE void write_digits(const DeviceDigit* digits, unsigned count, unsigned value,
                                    Word (&words)[33]) {
+#pragma unroll 1
     for (unsigned i = 0; i < count; ++i) {
         const DeviceDigit& digit = digits[i];
         const Word symbol = static_cast<Word>(digit.symbols[value % digit.radix]) << digit.shift;
@@ -33,7 +36,7 @@ NONCEGRID_DEVICE void record_hit(const SearchArguments& arguments, unsigned cand
     }
 }
 
-extern "C" __global__ void __launch_bounds__(kBlockX* kBlockY* kBlockZ)
+extern "C" __global__ void __launch_bounds__(kThreads, kResidentBlocks)
     search(const SearchArguments arguments, const JobValues job) {
     __shared__ Quad tile_rows[kTileRows][kRowQuads];
     const SearchGrid& grid = arguments.grid;
@@ -62,7 +65,7 @@ extern "C" __global__ void __launch_bounds__(kBlockX* kBlockY* kBlockZ)
         if (tile.rows == 0) {
             return;
         }
-        for (unsigned row = thread_rank(thread, block); row < tile.rows; row += kBlockX * kBlockY * kBlockZ) {
+        for (unsigned row = thread_rank(thread, block); row < tile.rows; row += kThreads) {
             Word digits[33] = {};
             write_digits<kYWordMask>(arguments.digits + arguments.x_digits, arguments.y_digits,
                                      tile.y_first + row, digits);

@@ -11,19 +11,19 @@
 namespace noncegrid {
 
 std::string Tuning::key() const {
-    return fmt::format("{:d}{:d}{:d}{:d}-r{}-s{}-b{}x{}x{}-t{}-c{}", hoist, share_schedule, fuse_rotate,
+    return fmt::format("{:d}{:d}{:d}{:d}-r{}-s{}-b{}x{}x{}-t{}-c{}-m{}", hoist, share_schedule, fuse_rotate,
                        imad_adds, round_styles, fp64_schedule_shifts, block.x, block.y, block.z, tile_rows,
-                       candidates_per_thread);
+                       candidates_per_thread, resident_threads);
 }
 
 Tuning Tuning::from_key(const std::string& key) {
     Tuning tuning;
     std::array<char, 5> switches{};
     std::array<char, 81> styles{};
-    const int read =
-        std::sscanf(key.c_str(), "%4[01]-r%80[0-9a-f]-s%1u-b%4ux%4ux%4u-t%4u-c%1u", switches.data(),
-                    styles.data(), &tuning.fp64_schedule_shifts, &tuning.block.x, &tuning.block.y,
-                    &tuning.block.z, &tuning.tile_rows, &tuning.candidates_per_thread);
+    const int read = std::sscanf(key.c_str(), "%4[01]-r%80[0-9a-f]-s%1u-b%4ux%4ux%4u-t%4u-c%1u-m%4u",
+                                 switches.data(), styles.data(), &tuning.fp64_schedule_shifts,
+                                 &tuning.block.x, &tuning.block.y, &tuning.block.z, &tuning.tile_rows,
+                                 &tuning.candidates_per_thread, &tuning.resident_threads);
     tuning.hoist = switches[0] == '1';
     tuning.share_schedule = switches[1] == '1';
     tuning.fuse_rotate = switches[2] == '1';
@@ -31,7 +31,7 @@ Tuning Tuning::from_key(const std::string& key) {
     tuning.round_styles = styles.data();
     const unsigned least = std::min(
         {tuning.block.x, tuning.block.y, tuning.block.z, tuning.tile_rows, tuning.candidates_per_thread});
-    if (read != 8 || tuning.key() != key || least == 0 || tuning.fp64_schedule_shifts > 5) {
+    if (read != 9 || tuning.key() != key || least == 0 || tuning.fp64_schedule_shifts > 5) {
         throw InputError(quote(key) + " is not a tuning such as " + Tuning().key());
     }
     return tuning;

@@ -37,8 +37,11 @@ struct Tuning {
     /// The y values whose shared work a block holds at once; fewer if shared memory is short.
     unsigned tile_rows = 64;
     unsigned candidates_per_thread = 1;
+    /// The threads that must fit on a multiprocessor, which limits their registers; 0 leaves it to the
+    /// compiler.
+    unsigned resident_threads = 0;
 
-    /// One word that names every switch, such as "1111-r14-s0-b256x1x1-t64-c1".
+    /// One word that names every switch, such as "1111-r14-s0-b256x1x1-t64-c1-m0".
     std::string key() const;
     /// Reads a key. Throws InputError.
     static Tuning from_key(const std::string& key);
