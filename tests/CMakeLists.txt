@@ -26,6 +26,8 @@ add_test(NAME Kernels.ShareNoCodeWithOtherFiles COMMAND ${CMAKE_COMMAND} -DNM=${
 noncegrid_tests(bench noncegrid_bench)
 target_compile_definitions(bench_tests PRIVATE NONCEGRID_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
 noncegrid_tests(puzzles noncegrid_puzzles noncegrid_plan)
+add_dependencies(puzzles_tests noncegrid_cli)
+target_compile_definitions(puzzles_tests PRIVATE NONCEGRID_BINARY="$<TARGET_FILE:noncegrid_cli>")
 
 noncegrid_tests(cluster noncegrid_cluster)
 find_program(NATS_SERVER nats-server PATHS /usr/sbin /usr/local/sbin)

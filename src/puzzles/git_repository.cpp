@@ -37,7 +37,8 @@ std::string GitRepository::resolve(const std::string& revision, const std::strin
         arguments.insert(arguments.end() - 1, option);
     }
     const ProgramResult result = git(arguments);
-    if (result.status == 1) {
+    // A reflog that is too short ends git with 128, but silently.
+    if (result.status == 1 || (result.status != 0 && result.errors.empty())) {
         throw InputError(fmt::format("{} names no commit in this repository", quote(revision)));
     }
     if (result.status != 0) {

@@ -23,6 +23,8 @@ using Tag = std::vector<std::string>;
 
 /// JavaScript rounds a larger number, and would compute another id.
 constexpr std::uint64_t kLargestSafeInteger = (std::uint64_t{1} << 53) - 1;
+/// In seconds this is past the year 5000; in milliseconds it is 1973.
+constexpr std::uint64_t kLikelyMilliseconds = 100'000'000'000;
 constexpr std::uint64_t kLargestKind = 65535;
 constexpr std::size_t kPubkeyDigits = 64;
 /// After the leading 1. The most keep the nonce below 2^63; the fewest last a GPU some minutes.
@@ -127,6 +129,9 @@ Event read_event(const Json& object, const Notify& notify) {
             Severity::warning,
             "the event has a control character, hashed as \\u00xx as nostr-tools does; NIP-01 wants it raw, "
             "so some relays may compute another id");
+    }
+    if (event.created_at >= kLikelyMilliseconds) {
+        notify(Severity::warning, "\"created_at\" looks like milliseconds, but relays read it as seconds");
     }
     return event;
 }

@@ -42,6 +42,11 @@ protected:
         return std::string(trim(result.output));
     }
 
+    ProgramResult noncegrid_here(std::vector<std::string> arguments) const {
+        arguments.insert(arguments.begin(), {"env", "-C", folder_, NONCEGRID_BINARY});
+        return run_tool(arguments);
+    }
+
     std::string id_of(const std::string& revision) const { return git({"rev-parse", revision}); }
 
     std::string facts_of(const std::string& revision) const {
@@ -161,6 +166,7 @@ TEST_P(Repository, NamesARevisionThatItCannotRead) {
         {"--all", "'--all' is not a revision"},
         {"^HEAD", "'^HEAD' is not a revision"},
         {"$(true); x", "'$(true); x' names no commit"},
+        {"HEAD@{9}", "names no commit"},
         {"HEAD~..HEAD", "names no commit"},
         {"HEAD^{tree}", "as a commit"},
         {git({"commit-tree", "HEAD^{tree}"}, huge_message), "the limit of 4 MiB"},
@@ -170,6 +176,35 @@ TEST_P(Repository, NamesARevisionThatItCannotRead) {
     }
     std::filesystem::remove_all(folder_ + "/.git");
     EXPECT_THAT(complaint([&] { repository_.read_commit("HEAD"); }), HasSubstr("git repository"));
+}
+
+TEST_P(Repository, OnlyASearchWritesAndOnlyAmendMovesTheBranch) {
+    const std::string before = id_of("HEAD");
+    const std::string objects = git({"count-objects"});
+    EXPECT_EQ(noncegrid_here({"plan", "git", "--starts-with", "BE", "--amend"}).status, 0);
+    EXPECT_EQ(noncegrid_here({"search", "git", "--starts-with", "BE", "--amend", "--all"}).status, 2);
+    EXPECT_EQ(noncegrid_here({"search", "git", "HEAD~", "--starts-with", "BE", "--amend"}).status, 2);
+    EXPECT_EQ(git({"count-objects"}), objects);
+
+    const std::string found(trim(noncegrid_here({"search", "git", "--starts-with", "BE"}).output));
+    EXPECT_THAT(found, testing::StartsWith("be"));
+    EXPECT_EQ(facts_of(found), facts_of("HEAD"));
+    EXPECT_EQ(id_of("HEAD"), before);
+
+    EXPECT_EQ(noncegrid_here({"search", "git", "--starts-with", "BE", "--amend"}).output, found + "\n");
+    EXPECT_EQ(id_of("HEAD"), found);
+    EXPECT_EQ(noncegrid_here({"verify", "git", "--starts-with", "be"}).status, 0);
+    EXPECT_EQ(noncegrid_here({"verify", "git", "--starts-with", "bf"}).status, 1);
+}
+
+TEST_P(Repository, AmendingWithBestEndsOnTheLastRecordAlsoWhenResumed) {
+    const std::vector<std::string> search{"search",  "git", "--best",       "--amend",
+                                          "--count", "500", "--checkpoint", "state"};
+    const ProgramResult first = noncegrid_here(search);
+    EXPECT_THAT(first.output, testing::EndsWith(id_of("HEAD") + "\n")) << first.errors;
+    const ProgramResult resumed = noncegrid_here(search);
+    EXPECT_EQ(resumed.output, first.output) << resumed.errors;
+    EXPECT_THAT(first.output, testing::EndsWith(id_of("HEAD") + "\n"));
 }
 
 INSTANTIATE_TEST_SUITE_P(Git, Repository, testing::Values("sha1", "sha256"),

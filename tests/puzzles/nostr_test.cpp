@@ -42,6 +42,13 @@ TEST(Nostr, WarnsOfControlCharactersOnWhichImplementationsDiffer) {
     EXPECT_THAT(warnings, testing::ElementsAre(HasSubstr("NIP-01"), HasSubstr("NIP-01")));
 }
 
+TEST(Nostr, WarnsOfATimeInMilliseconds) {
+    std::string warning;
+    nostr_puzzle(event_with(R"("created_at":1800000000000)"), 1,
+                 [&](Severity, const std::string& text) { warning = text; });
+    EXPECT_THAT(warning, HasSubstr("milliseconds"));
+}
+
 TEST(Nostr, ReplacesOldNonceTagsAndTheSignatureAndKeepsTheRest) {
     const std::string given = event_with(
         R"("kind":1059,"tags":[["nonce","1","30"],["p","x"],[],["nonce"],["e","y"]],"id":"00","sig":"11","note":[1])");
