@@ -28,9 +28,14 @@ target_compile_definitions(bench_tests PRIVATE NONCEGRID_FIXTURES="${CMAKE_CURRE
 noncegrid_tests(puzzles noncegrid_puzzles noncegrid_plan)
 add_dependencies(puzzles_tests noncegrid_cli)
 target_compile_definitions(puzzles_tests PRIVATE NONCEGRID_BINARY="$<TARGET_FILE:noncegrid_cli>")
+noncegrid_tests(gpu noncegrid_bench)
 
-noncegrid_tests(cluster noncegrid_cluster)
+noncegrid_tests(cluster noncegrid_cluster noncegrid_cpu)
+add_dependencies(cluster_tests noncegrid_cli)
 find_program(NATS_SERVER nats-server PATHS /usr/sbin /usr/local/sbin)
 target_compile_definitions(cluster_tests PRIVATE
-    NATS_SERVER="${NATS_SERVER}" NONCEGRID_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
-noncegrid_tests(gpu noncegrid_bench)
+    NATS_SERVER="${NATS_SERVER}" NONCEGRID="$<TARGET_FILE:noncegrid_cli>"
+    NONCEGRID_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
+add_executable(simulated_workers cluster/capacity/simulated_workers.cpp)
+noncegrid_configure(simulated_workers)
+target_link_libraries(simulated_workers PRIVATE noncegrid_cluster noncegrid_cpu)

@@ -11,10 +11,14 @@
 
 namespace noncegrid::cluster {
 
-Assignment::Assignment(const Connection& connection, const WorkerSettings& settings,
+/// The controller asks again at once, which would flood the server while a kernel compiles.
+constexpr Seconds kUnreadyPause{0.05};
+
+Assignment::Assignment(const Connection& connection, BackendPool& pool, const Notify& notify,
                        const std::string& worker, std::string search, Announcement announcement)
     : connection_(connection),
-      settings_(settings),
+      pool_(pool),
+      notify_(notify),
       search_(std::move(search)),
       statuses_(subject::status(worker, search_)),
       reports_(subject::report(worker, search_)),
@@ -33,8 +37,8 @@ void Assignment::greet() {
 
 void Assignment::obey(Order order) {
     if (order.kind == Order::Kind::dismissed) {
-        settings_.notify(Severity::warning,
-                         fmt::format("search {} gives this worker no more work: {}", search_, order.reason));
+        notify_(Severity::warning,
+                fmt::format("search {} gives this worker no more work: {}", search_, order.reason));
         end("this worker was dismissed");
         return;
     }
@@ -96,7 +100,7 @@ void Assignment::run(const std::stop_token& stop) {
         failure = std::current_exception();
     } catch (const std::exception& error) {
         complaint = error.what();
-        settings_.notify(Severity::warning, fmt::format("refused search {}: {}", search_, error.what()));
+        notify_(Severity::warning, fmt::format("refused search {}: {}", search_, error.what()));
     }
     std::unique_lock lock(mutex_);
     failure_ = failure;
@@ -107,7 +111,7 @@ void Assignment::run(const std::stop_token& stop) {
     }
     lock.unlock();
     if (!complaint) {
-        settings_.notify(Severity::info, fmt::format("left search {}: {}", search_, reason));
+        notify_(Severity::info, fmt::format("left search {}: {}", search_, reason));
     }
 }
 
@@ -119,16 +123,19 @@ void Assignment::serve(const std::stop_token& stop) {
         }
     }
     const auto messages = std::make_shared<const Messages>(std::move(*job));
-    Team team(settings_.open_backends(messages->hash));
+    Backends backends = pool_.take(messages->hash);
+    Team team(backends);
     const BackendInfo info = team.info();
-    settings_.notify(Severity::info, fmt::format("joined search {}: {} on {}", search_,
-                                                 traits(messages->hash).name, info.engine));
+    notify_(Severity::info,
+            fmt::format("joined search {}: {} on {}", search_, traits(messages->hash).name, info.engine));
     {
         const std::scoped_lock lock(mutex_);
         ready_ = {Status::Kind::ready, info.engine, static_cast<std::uint64_t>(info.first_lease)};
         say(*ready_);
     }
     scan_leases(team, messages, stop);
+    // Not after an exception, which may have left launches in flight.
+    pool_.put_back(messages->hash, std::move(backends));
 }
 
 void Assignment::scan_leases(Backend& backend, const std::shared_ptr<const Messages>& messages,
@@ -142,7 +149,11 @@ void Assignment::scan_leases(Backend& backend, const std::shared_ptr<const Messa
 
         require_lease_fits(lease, *messages);
         const std::stop_callback pass_on(stop, [&] { scan_stop.request_stop(); });
-        Bytes report = encode(Report{ticket, backend.scan(messages, lease, scan_stop.get_token())});
+        ScanReport scan = backend.scan(messages, lease, scan_stop.get_token());
+        if (scan.covered == 0) {
+            pause(kUnreadyPause, scan_stop.get_token());
+        }
+        Bytes report = encode(Report{ticket, std::move(scan)});
 
         lock.lock();
         if (ticket == ticket_) {

@@ -7,9 +7,10 @@
 #include <optional>
 #include <thread>
 
+#include "cluster/backend_pool.hpp"
 #include "cluster/connection.hpp"
 #include "cluster/protocol.hpp"
-#include "cluster/worker.hpp"
+#include "core/notice.hpp"
 
 namespace noncegrid::cluster {
 
@@ -18,8 +19,8 @@ namespace noncegrid::cluster {
 class Assignment {
 public:
     /// The references must outlive it.
-    Assignment(const Connection& connection, const WorkerSettings& settings, const std::string& worker,
-               std::string search, Announcement announcement);
+    Assignment(const Connection& connection, BackendPool& pool, const Notify& notify,
+               const std::string& worker, std::string search, Announcement announcement);
 
     /// The search was announced again.
     void greet();
@@ -40,7 +41,8 @@ private:
     void say(const Status& status) const;
 
     const Connection& connection_;
-    const WorkerSettings& settings_;
+    BackendPool& pool_;
+    const Notify& notify_;
     std::string search_;
     std::string statuses_;
     std::string reports_;

@@ -12,8 +12,10 @@ namespace {
 constexpr Seconds kLongestSilence{4};
 /// Below the time after which the controller takes a back end for hung, and never uses it again.
 constexpr Seconds kLongestLease{20};
+/// A worker that has slowed down this much is asked for what it has.
+constexpr Seconds kCutAfter{15};
 /// The wait for the covered part of a lease that is cut short.
-constexpr Seconds kCutGrace{0.25};
+constexpr Seconds kCutGrace{0.2};
 
 }  // namespace
 
@@ -49,6 +51,7 @@ ScanReport RemoteWorker::scan(const std::shared_ptr<const Messages>& /*messages*
 void RemoteWorker::await_report(std::unique_lock<std::mutex>& lock, ByteView order,
                                 const std::stop_token& stop) {
     const auto settled = [&] { return report_ || farewell_; };
+    const Bytes cut = encode(Order{Order::Kind::cut, ticket_});
     const Clock::time_point start = Clock::now();
     // Most leases are back within this, and need no second message.
     Seconds wait = Seconds(info_.lease_seconds) + kHeartbeat / 2;
@@ -56,7 +59,7 @@ void RemoteWorker::await_report(std::unique_lock<std::mutex>& lock, ByteView ord
     int unanswered = 0;
     while (!settled() && !stop.stop_requested()) {
         const Clock::time_point asked = Clock::now();
-        send_(order);
+        send_(asked - start < kCutAfter ? order : cut);
         if (changed_.wait_for(lock, stop, std::exchange(wait, kHeartbeat), settled)) {
             return;
         }
@@ -68,7 +71,7 @@ void RemoteWorker::await_report(std::unique_lock<std::mutex>& lock, ByteView ord
         }
     }
     if (!settled()) {
-        send_(encode(Order{Order::Kind::cut, ticket_}));
+        send_(cut);
         changed_.wait_for(lock, kCutGrace, settled);
     }
 }

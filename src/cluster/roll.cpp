@@ -90,11 +90,11 @@ std::size_t Roll::review() {
     std::erase_if(workers_, [&](const auto& item) {
         const auto& [worker, entry] = item;
         const std::scoped_lock entry_lock(entry->mutex);
-        if (!entry->retired_for) {
+        if (!entry->retired_for && !entry->proxy.has_left()) {
             entry->proxy.set_lease_seconds(lease_seconds_among(workers_.size()));
             return false;
         }
-        if (!entry->proxy.has_left()) {
+        if (entry->retired_for) {
             const Bytes order = encode(Order{.kind = Order::Kind::dismissed, .reason = *entry->retired_for});
             connection_.publish(subject::order(worker, search_), order);
             dismissals_.emplace(worker, order);

@@ -2,12 +2,10 @@
 #pragma once
 
 #include <functional>
-#include <memory>
 #include <stop_token>
-#include <vector>
 
+#include "cluster/backend_pool.hpp"
 #include "cluster/endpoint.hpp"
-#include "core/backend.hpp"
 #include "core/error.hpp"
 #include "core/notice.hpp"
 
@@ -19,8 +17,8 @@ inline constexpr std::size_t kMaxSearchesPerWorker = 8;
 /// Both functions are called from several threads.
 struct WorkerSettings {
     Endpoint endpoint;
-    /// Opens this machine's back ends for one search. An InputError refuses that search only.
-    std::function<std::vector<std::shared_ptr<Backend>>(HashKind)> open_backends;
+    /// Opens this machine's back ends. After the first call, an InputError refuses only the search at hand.
+    std::function<Backends(HashKind)> open_backends;
     Notify notify;
 };
 

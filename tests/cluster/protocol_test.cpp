@@ -2,8 +2,11 @@
 
 #include <gmock/gmock.h>
 
+#include <numeric>
+
 #include "cluster/connection.hpp"
 #include "cluster/subjects.hpp"
+#include "cpu/engines.hpp"
 #include "tests/support/exact_hits.hpp"
 
 namespace noncegrid::cluster {
@@ -125,6 +128,29 @@ TEST(Protocol, ADamagedMessageGivesAnInputErrorAndNothingWorse) {
             }
         }
         EXPECT_GT(refused, 400);
+    }
+}
+
+TEST(Protocol, AnyNonceSpaceThatAWorkerAcceptsIsScannedCorrectly) {
+    std::mt19937_64 random(4);
+    for (int round = 0; round < 200; ++round) {
+        // No puzzle scatters its digits like this, but a job may.
+        Pattern pattern{Bytes(kMaxNonceBytes - random() % 1000, 'n'), {}};
+        std::vector<std::size_t> offsets(pattern.blank.size());
+        std::iota(offsets.begin(), offsets.end(), 0);
+        std::shuffle(offsets.begin(), offsets.end(), random);
+        offsets.resize(6 + random() % (offsets.size() - 5));
+        for (const std::size_t offset : offsets) {
+            pattern.slots.push_back(
+                {offset, Alphabet(Alphabet::all_bytes().symbols().substr(0, 2 + random() % 9))});
+        }
+        const HashKind hash = kHashKinds[random() % kHashKinds.size()];
+        const auto messages = std::make_shared<const Messages>(
+            decode_job(encode(*test::one_message(hash, Bytes(random() % 200, 'p'), NonceSpace(pattern, 1)))));
+        const Index last = messages->last_index();
+        test::expect_exact_hits(
+            *make_cpu_backend(choose_engine(hash, ""), std::make_shared<FrameCache>()), messages,
+            {.range = {last - std::min<Index>(last, 60), last}, .filter = test::leading_zeros(hash, 1)});
     }
 }
 

@@ -138,7 +138,8 @@ Server::Server() : options_{"-js", "-sd", folder_ / "store"} {
     start();
 }
 
-Server::Server(Words options) : options_(std::move(options)) {
+Server::Server(Words options, std::string address)
+    : options_(std::move(options)), address_(std::move(address)) {
     start();
 }
 
@@ -154,10 +155,10 @@ void Server::start() {
     if (!std::filesystem::exists(NATS_SERVER)) {
         throw std::runtime_error("these tests need nats-server; install it, and run cmake again");
     }
-    const Child& process = process_.emplace(Words{NATS_SERVER, "-a", "127.0.0.1", "-p", port_} + options_);
+    const Child& process = process_.emplace(Words{NATS_SERVER, "-a", address_, "-p", port_} + options_);
     process.wait_for_err("Server is ready");
     const std::string log = process.err();
-    const std::string before = "client connections on 127.0.0.1:";
+    const std::string before = "client connections on " + address_ + ":";
     port_ = std::to_string(std::stoi(log.substr(log.find(before) + before.size())));
 }
 

@@ -61,9 +61,11 @@ class Server {
 public:
     /// With JetStream and nothing else.
     Server();
-    explicit Server(Words options);
+    explicit Server(Words options, std::string address = "127.0.0.1");
 
-    std::string url(const std::string& scheme = "nats") const { return scheme + "://127.0.0.1:" + port_; }
+    std::string url(const std::string& scheme = "nats") const {
+        return scheme + "://" + address_ + ":" + port_;
+    }
     Endpoint endpoint() const { return Endpoint(parse_server_url(url())); }
 
     void kill();
@@ -74,6 +76,7 @@ public:
 private:
     Folder folder_;
     Words options_;
+    std::string address_ = "127.0.0.1";
     std::string port_ = "-1";
     std::optional<Child> process_;
 };

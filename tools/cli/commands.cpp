@@ -38,6 +38,8 @@ Command root_command() {
                 devices_command(),
                 grind_command(),
                 hash_command(),
+                worker_command(),
+                cluster_command(),
             },
         .run = print_version};
 }

@@ -14,6 +14,8 @@ Command bench_command();
 Command devices_command();
 Command grind_command();
 Command hash_command();
+Command worker_command();
+Command cluster_command();
 
 Command plan_launch_command();
 std::vector<Command> bench_experiment_commands();

@@ -1,5 +1,7 @@
 // noncegrid search
+#include "cluster/cluster_recruiter.hpp"
 #include "control/checkpoint.hpp"
+#include "tools/cli/cluster_options.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/log.hpp"
 #include "tools/cli/progress_display.hpp"
@@ -9,6 +11,9 @@
 
 namespace noncegrid::cli {
 namespace {
+
+/// The time that a search may take to tell its workers that it has ended, and to clear the server.
+constexpr Seconds kClusterCleanUp{3};
 
 OptionGroup long_run_options() {
     return {"Long runs",
@@ -50,9 +55,20 @@ int report_outcome(const Arguments& arguments, const Request& request, const Out
     return outcome.signal != 0 ? 128 + outcome.signal : outcome.progress.solutions >= messages ? 0 : 1;
 }
 
+Workforce cluster_workforce(const Arguments& arguments, const cluster::Endpoint& endpoint,
+                            const Request& request) {
+    for (const Option& option : hardware_options().options) {
+        if (arguments.has(option.name)) {
+            log(Severity::warning, "--" + option.name + " has no effect with --nats; give it to the workers");
+        }
+    }
+    return {.recruiters = {cluster::make_recruiter(endpoint, messages_of(request.job))}};
+}
+
 /// `spent` is the part of the time limit that earlier inputs have used.
 int search_once(const PuzzleCommand& command, const Arguments& arguments, Seconds spent) {
     const Hardware hardware = read_hardware(arguments);
+    const auto endpoint = read_endpoint(arguments);
     const std::string checkpoint_name =
         "--checkpoint " + printable(arguments.text("checkpoint").value_or(""));
     std::optional<Checkpoint> checkpoint;
@@ -70,7 +86,8 @@ int search_once(const PuzzleCommand& command, const Arguments& arguments, Second
     const auto earlier =
         checkpoint ? naming(checkpoint_name, [&] { return checkpoint->attach(request, puzzle.memo); })
                    : std::nullopt;
-    Workforce workforce = local_workforce(hardware, request, log);
+    Workforce workforce =
+        endpoint ? cluster_workforce(arguments, *endpoint, request) : local_workforce(hardware, request, log);
 
     ProgressDisplay display(request, arguments.has("json") && arguments.has("progress"));
     Observer observer{
@@ -79,16 +96,17 @@ int search_once(const PuzzleCommand& command, const Arguments& arguments, Second
     if (checkpoint) {
         observer.save = [&](const SavedState& state) { checkpoint->save(state); };
     }
-    const SearchRun search(request, std::move(observer));
+    const SearchRun search(request, std::move(observer), endpoint ? kClusterCleanUp : Seconds(0));
     if (earlier) {
         naming(checkpoint_name, [&] { search->resume(*earlier); });
         log(Severity::info, "resuming after " + format_amount(static_cast<double>(earlier->hashes), "H"));
     }
     const Outcome outcome = search->run(std::move(workforce));
     const bool automatic = hardware.backend == BackendKind::automatic;
-    return report_outcome(
-        arguments, request, outcome,
-        automatic ? backend_used(outcome.progress) : std::string(backend_name(hardware.backend)));
+    return report_outcome(arguments, request, outcome,
+                          endpoint    ? "cluster"
+                          : automatic ? backend_used(outcome.progress)
+                                      : std::string(backend_name(hardware.backend)));
 }
 
 int run_search(const PuzzleCommand& command, const Arguments& arguments) {
@@ -119,10 +137,10 @@ Command search_command() {
             .summary = "Find a nonce",
             .example = "noncegrid search text --prefix hello --zero-bits 20",
             .groups = {config_options()},
-            .subcommands = puzzle_subcommands(
-                "search",
-                {range_options(), long_run_options(), hardware_options(), config_options(), output_options()},
-                run_search)};
+            .subcommands = puzzle_subcommands("search",
+                                              {range_options(), long_run_options(), hardware_options(),
+                                               cluster_options(), config_options(), output_options()},
+                                              run_search)};
 }
 
 }  // namespace noncegrid::cli

@@ -1,0 +1,134 @@
+// The real program against a server that `cluster init` has set up.
+#include <gmock/gmock.h>
+
+#include <csignal>
+
+#include "core/files.hpp"
+#include "tests/cluster/rig.hpp"
+
+namespace noncegrid::cluster {
+namespace {
+
+using rig::Child;
+using rig::Words;
+using rig::operator+;
+using testing::HasSubstr;
+using testing::Not;
+
+Words easy_search() {
+    return {NONCEGRID, "search", "text", "--prefix", "hello", "--zero-bits", "8"};
+}
+
+Words cpu_worker() {
+    return {NONCEGRID, "worker", "--backend", "cpu", "--threads", "1"};
+}
+
+void expect_refusal(const Words& command, int status, const std::string& cause) {
+    Child child(command);
+    EXPECT_EQ(child.wait(), status) << cause;
+    EXPECT_THAT(child.err(), HasSubstr(cause));
+    EXPECT_THAT(child.err(), Not(HasSubstr("hunter2")));
+}
+
+void expect_both_refused(const Words& options, int status, const std::string& cause) {
+    expect_refusal(easy_search() + options, status, cause);
+    expect_refusal(cpu_worker() + options, status, cause);
+}
+
+class Access : public testing::Test {
+protected:
+    Words init(const std::string& name) const {
+        return {NONCEGRID, "cluster", "init", folder_ / name, "--host", "localhost"};
+    }
+    Words set_up(const std::string& name) const {
+        EXPECT_EQ(Child(init(name)).wait(), 0);
+        return {"-c", folder_ / name + "/nats-server.conf"};
+    }
+    Words as(const std::string& file) const {
+        return {"--nats", server_.url("tls"), "--credentials", folder_ / file};
+    }
+    std::string content(const std::string& file) const { return read_file(folder_ / file, 1 << 20); }
+
+    rig::Folder folder_;
+    rig::Server server_{set_up("ours")};
+};
+
+TEST_F(Access, ASearchRunsOverTlsAndNoSecretIsWrittenDown) {
+    const Words verbose{"--log-level", "debug"};
+    Child worker(cpu_worker() + Words{"--nats", server_.url("tls")} + verbose,
+                 {"NONCEGRID_CREDENTIALS=" + content("ours/worker.json")});
+    Child search(easy_search() + as("ours/controller.json") + verbose +
+                 Words{"--checkpoint", folder_ / "saved"});
+    EXPECT_EQ(search.wait(), 0);
+    // From Python's hashlib.
+    EXPECT_EQ(search.out(), "227\t001b92541ed0a22b0cb89018b561d895503206c0082c0ecf2d0b7e5182191eed\n");
+    worker.signal(SIGINT);
+    EXPECT_EQ(worker.wait(), 130);
+    for (const char* file : {"ours/worker.json", "ours/controller.json"}) {
+        EXPECT_THAT(worker.out() + worker.err() + search.err() + content("saved"),
+                    Not(HasSubstr(parse_credentials(content(file)).password)));
+    }
+}
+
+TEST_F(Access, AClientWithoutTheRightCredentialsIsRefused) {
+    const std::string ca = content("ours/server.crt");
+    replace_file(folder_ / "none.json", format_credentials({.ca = ca}));
+    replace_file(folder_ / "wrong.json",
+                 format_credentials({.user = "worker", .password = "hunter2", .ca = ca}));
+    expect_both_refused(as("none.json"), 3, "refused a client without credentials");
+    expect_both_refused(as("wrong.json"), 3, "refused the credentials");
+}
+
+TEST_F(Access, AWorkerCannotPostAJob) {
+    expect_refusal(easy_search() + as("ours/worker.json"), 3, "does not let these credentials post a job");
+}
+
+TEST_F(Access, AServerWithTheWrongCertificateIsRefused) {
+    set_up("theirs");
+    expect_both_refused(as("theirs/controller.json") + Words{"--insecure"}, 3, "refused the certificate");
+}
+
+TEST_F(Access, ACertificateForAnotherAddressIsRefused) {
+    const rig::Server elsewhere(set_up("elsewhere"), "127.0.0.2");
+    expect_both_refused(
+        {"--nats", elsewhere.url("tls"), "--credentials", folder_ / "elsewhere/controller.json"}, 3,
+        "mismatch");
+}
+
+TEST_F(Access, ATlsUrlNeverFallsBackToPlainText) {
+    const rig::Server plain;
+    expect_both_refused({"--nats", plain.url("tls"), "--insecure"}, 3, "never falls back to plain text");
+}
+
+TEST_F(Access, InitKeepsSecretsPrivateAndReplacesNothing) {
+    using std::filesystem::perms;
+    for (const char* file : {"nats-server.conf", "server.key", "controller.json", "worker.json"}) {
+        EXPECT_EQ(std::filesystem::status(folder_ / "ours/" + file).permissions(),
+                  perms::owner_read | perms::owner_write);
+    }
+    const std::string before = content("ours/controller.json");
+    expect_refusal(init("ours") + Words{"--workers", "ann"}, 2, "exists already");
+    EXPECT_EQ(content("ours/controller.json"), before);
+    EXPECT_FALSE(std::filesystem::exists(folder_ / "ours/ann.json"));
+    expect_refusal(init("new") + Words{"--workers", "../ann"}, 2, "--workers");
+    expect_refusal(init("new") + Words{"--workers", "controller"}, 2, "is taken");
+}
+
+TEST(ClusterOptions, ALoginInTheUrlIsRefusedAndNotRepeated) {
+    const rig::Server server;
+    expect_both_refused({"--nats", "nats://me:hunter2@" + server.url().substr(7)}, 2, "--credentials");
+}
+
+TEST(ClusterOptions, ASearchFailsWithoutAServerButAWorkerWaitsForIt) {
+    rig::Server server;
+    server.kill();
+    const Words url{"--nats", server.url()};
+    expect_refusal(easy_search() + url, 3, "can't reach a NATS server");
+    const Child worker(cpu_worker() + url);
+    worker.wait_for_err("still trying");
+    server.start();
+    worker.wait_for_err("waiting for searches");
+}
+
+}  // namespace
+}  // namespace noncegrid::cluster

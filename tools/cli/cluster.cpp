@@ -1,0 +1,61 @@
+// noncegrid cluster init
+#include <fmt/core.h>
+
+#include "cluster/endpoint.hpp"
+#include "cluster/setup.hpp"
+#include "core/bytes.hpp"
+#include "tools/cli/commands.hpp"
+#include "tools/cli/output.hpp"
+
+namespace noncegrid::cli {
+namespace {
+
+/// `path` as one word for a shell.
+std::string shell_word_for(const std::filesystem::path& path) {
+    const std::string text = printable(path.string());
+    if (text.find_first_of(" !\"#$&'()*;<>?[\\]^`{|}~") == std::string::npos) {
+        return text;
+    }
+    std::string word = "'";
+    for (const char c : text) {
+        word += c == '\'' ? std::string("'\\''") : std::string(1, c);
+    }
+    return word + "'";
+}
+
+int init_cluster(const Arguments& arguments) {
+    const std::filesystem::path folder = arguments.input("the folder for the files");
+    const auto hosts = naming("--host", [&] {
+        return cluster::parse_hosts(arguments.text("host").value_or(cluster::host_name()));
+    });
+    const auto logins =
+        arguments.read("workers", cluster::parse_worker_logins).value_or(std::vector<std::string>{"worker"});
+    cluster::write_setup(folder, hosts, logins);
+
+    const std::string url = cluster::ServerUrl{.tls = true, .host = hosts[0]}.text();
+    print(fmt::format(
+        "Start the server:\n  nats-server -c {0}\n"
+        "Copy {1} to a machine, and there:\n  noncegrid worker --nats {2} --credentials {3}.json\n"
+        "Search:\n  noncegrid search text --prefix hello --zero-bits 32 --nats {2} --credentials {4}\n",
+        shell_word_for(folder / "nats-server.conf"), shell_word_for(folder / (logins[0] + ".json")), url,
+        logins[0], shell_word_for(folder / "controller.json")));
+    return 0;
+}
+
+}  // namespace
+
+Command cluster_command() {
+    const Command init{
+        .name = "init",
+        .summary = "Write a NATS server's configuration, and credentials for the controller and the workers",
+        .example = "noncegrid cluster init cluster --host head",
+        .input = {"DIR", "The folder for the files; none that exists is replaced"},
+        .groups = {{"Options",
+                    {{"host", "LIST",
+                      "The server's names and addresses in clients' URLs (default: this machine's name)"},
+                     {"workers", "LIST", "A login for each of these names (default: worker)"}}}},
+        .run = init_cluster};
+    return {.name = "cluster", .summary = "Set up a cluster", .example = init.example, .subcommands = {init}};
+}
+
+}  // namespace noncegrid::cli

@@ -1,0 +1,14 @@
+// The options with which search and worker reach a NATS server.
+#pragma once
+
+#include "cluster/endpoint.hpp"
+#include "tools/cli/arguments.hpp"
+
+namespace noncegrid::cli {
+
+OptionGroup cluster_options();
+
+/// Nothing without --nats.
+std::optional<cluster::Endpoint> read_endpoint(const Arguments& arguments);
+
+}  // namespace noncegrid::cli
