@@ -54,6 +54,7 @@ void Crew::dispatch() {
 }
 
 bool Crew::lease_to(Worker& worker) {
+    worker.pace.set_lease_seconds(worker.recruit.backend->info().lease_seconds);
     const double rate = worker.pace.rate();
     const double outlook = agenda_.outlook();
     const double hit_chance = std::ldexp(1, -static_cast<int>(agenda_.wanted().implied_filter().bits()));
@@ -112,6 +113,9 @@ void Crew::receive(WorkerId id, ScanResult result) {
         total_rate_ -= worker.pace.rate();
         worker.pace.record(hashes, result.seconds, report.witnesses, result.verify_seconds);
         total_rate_ += worker.pace.rate();
+        worker.proved_rate.add(
+            std::ldexp(static_cast<double>(report.witnesses), static_cast<int>(holding.filter_bits)),
+            result.seconds);
         worker.since_progress = {};
     }
     release(worker);
@@ -204,6 +208,7 @@ void Crew::describe(Progress& progress) const {
     for (const auto& [id, worker] : workers_) {
         if (!worker.parked) {
             devices.at(worker.device).rate += worker.pace.rate();
+            devices.at(worker.device).proved_rate += worker.proved_rate.value();
             progress.rate += worker.pace.rate();
             progress.rate_is_settled = progress.rate_is_settled && worker.pace.is_warm();
         }

@@ -72,6 +72,7 @@ private:
         std::optional<Holding> holding;
         Seconds since_progress{0};
         bool parked = false;
+        FadingRatio proved_rate{10};
     };
 
     bool lease_to(Worker& worker);

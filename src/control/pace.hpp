@@ -30,6 +30,8 @@ public:
     double rate() const { return rate_.value(); }
     /// Whether it has worked long enough for `rate` to be believed.
     bool is_warm() const { return seconds_worked_ > 0.1; }
+    /// A cluster asks for longer leases as it grows.
+    void set_lease_seconds(double seconds) { lease_seconds_ = seconds; }
     void record(double hashes, double seconds, std::size_t witnesses, double verify_seconds);
 
     /// `search_seconds` is the time that the whole search is expected to need yet, and `hit_chance` the share

@@ -22,6 +22,8 @@ struct DeviceProgress {
     /// In this run.
     Index hashes = 0;
     Proof proof;
+    /// Recent hashes a second, going by the witnesses alone.
+    double proved_rate = 0;
 };
 
 struct Progress {

@@ -15,6 +15,8 @@ namespace {
 constexpr double kHopelessChance = 0.1;
 constexpr Seconds kHopelessTime{86400};
 constexpr Seconds kQuietStart{0.3};
+/// Local devices are there from the first moment; a cluster's workers join within this.
+constexpr Seconds kLongestStart{1};
 constexpr Seconds kFirstLogLine{10};
 constexpr Seconds kLongestLogInterval{600};
 constexpr Seconds kTimeWorthAHint{60};
@@ -25,7 +27,28 @@ double chance_within(double hashes, const Target& target) {
     return hashes > 0 ? -std::expm1(hashes * std::log1p(-target.probability())) : 0;
 }
 
+/// A stranger's own count is not to be taken on trust, so a cluster shows what the witnesses prove.
+std::string worker_rates(const Progress& progress) {
+    std::vector<std::string> rates;
+    double total = 0;
+    for (const DeviceProgress& worker : progress.devices) {
+        if (worker.workers > 0) {
+            rates.push_back(worker.device + " " + format_rate(worker.proved_rate));
+            total += worker.proved_rate;
+        }
+    }
+    if (rates.empty()) {
+        return "waiting for workers";
+    }
+    const std::string all =
+        fmt::format("{} worker{}, proved {}", rates.size(), rates.size() == 1 ? "" : "s", format_rate(total));
+    return rates.size() > kMostDevicesShown ? all : fmt::format("{} ({})", all, fmt::join(rates, ", "));
+}
+
 std::string device_rates(const Progress& progress) {
+    if (!progress.devices.empty() && progress.devices[0].kind == "cluster") {
+        return worker_rates(progress);
+    }
     std::vector<std::string> rates;
     for (const DeviceProgress& device : progress.devices) {
         if (device.rate > 0) {
@@ -33,7 +56,8 @@ std::string device_rates(const Progress& progress) {
         }
     }
     if (rates.empty()) {
-        return "starting";
+        return progress.devices.empty() && progress.elapsed > kLongestStart ? "waiting for workers"
+                                                                            : "starting";
     }
     return rates.size() > kMostDevicesShown
                ? fmt::format("{} devices {}", rates.size(), format_rate(progress.rate))
