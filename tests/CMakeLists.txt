@@ -34,7 +34,7 @@ noncegrid_tests(cluster noncegrid_cluster noncegrid_cpu)
 add_dependencies(cluster_tests noncegrid_cli)
 find_program(NATS_SERVER nats-server PATHS /usr/sbin /usr/local/sbin)
 target_compile_definitions(cluster_tests PRIVATE
-    NATS_SERVER="${NATS_SERVER}" NONCEGRID="$<TARGET_FILE:noncegrid_cli>"
+    NATS_SERVER="${NATS_SERVER}" NONCEGRID_BINARY="$<TARGET_FILE:noncegrid_cli>"
     NONCEGRID_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
 add_executable(simulated_workers cluster/capacity/simulated_workers.cpp)
 noncegrid_configure(simulated_workers)

@@ -16,11 +16,11 @@ using testing::HasSubstr;
 using testing::Not;
 
 Words easy_search() {
-    return {NONCEGRID, "search", "text", "--prefix", "hello", "--zero-bits", "8"};
+    return {NONCEGRID_BINARY, "search", "text", "--prefix", "hello", "--zero-bits", "8"};
 }
 
 Words cpu_worker() {
-    return {NONCEGRID, "worker", "--backend", "cpu", "--threads", "1"};
+    return {NONCEGRID_BINARY, "worker", "--backend", "cpu", "--threads", "1"};
 }
 
 void expect_refusal(const Words& command, int status, const std::string& cause) {
@@ -38,7 +38,7 @@ void expect_both_refused(const Words& options, int status, const std::string& ca
 class Access : public testing::Test {
 protected:
     Words init(const std::string& name) const {
-        return {NONCEGRID, "cluster", "init", folder_ / name, "--host", "localhost"};
+        return {NONCEGRID_BINARY, "cluster", "init", folder_ / name, "--host", "localhost"};
     }
     Words set_up(const std::string& name) const {
         EXPECT_EQ(Child(init(name)).wait(), 0);

@@ -1,13 +1,14 @@
 // Whole searches by the real program, on real worker processes, through each fault that a cluster must
 // outlast.
+#include <fcntl.h>
 #include <gmock/gmock.h>
+#include <unistd.h>
 
 #include <atomic>
 #include <csignal>
 #include <ctime>
 #include <fstream>
 #include <nlohmann/json.hpp>
-#include <sstream>
 
 #include "cluster/connection.hpp"
 #include "cluster/store.hpp"
@@ -51,12 +52,12 @@ std::string outcome(Child& search) {
 class Cluster : public testing::Test {
 protected:
     Words on_cluster(const Words& search) const {
-        return Words{NONCEGRID, "search"} + search + Words{"--json", "--nats", server_.url()};
+        return Words{NONCEGRID_BINARY, "search"} + search + Words{"--json", "--nats", server_.url()};
     }
     Words search() const { return on_cluster(all_); }
     Words worker(const std::string& threads = "1") const {
-        return {NONCEGRID, "worker",   "--nats",   server_.url(), "--backend",
-                "cpu",     "--engine", "portable", "--threads",   threads};
+        return {NONCEGRID_BINARY, "worker",   "--nats",    server_.url(), "--backend", "cpu",
+                "--engine",       "portable", "--threads", threads};
     }
 
     static void await_progress(Child& search) {
@@ -72,7 +73,7 @@ protected:
 
     static void expect_as_on_one_machine(Child& search, const Words& words) {
         const std::string found = outcome(search);
-        Child alone(Words{NONCEGRID, "search"} + words +
+        Child alone(Words{NONCEGRID_BINARY, "search"} + words +
                     Words{"--json", "--backend", "cpu", "--threads", "1"});
         EXPECT_TRUE(found == outcome(alone)) << "the output ends: " << found.substr(found.size() * 9 / 10);
     }
@@ -121,23 +122,19 @@ TEST_F(Cluster, TakesBackAWorkerThatWasStoppedUntilItWasDropped) {
 
 TEST_F(Cluster, CountsOnceWhatAStoppedWorkerReportsLate) {
     const Child sleeper(worker());
-    Child controller(search());
+    Child controller(search() + Words{"--log-level", "debug"});
     await_progress(controller);
     sleeper.signal(SIGSTOP);
     require_unfinished(controller);
-    // It is "not ready" until it is sent back to the sleeper's lease, so the search can't end meanwhile.
-    rig::Log stand_in_log;
-    std::optional<Index> first_offer;
-    const rig::InnerWorker stand_in(server_.endpoint(),
-                                    [&](const auto& messages, const Lease& lease, const auto& stop) {
-                                        first_offer = first_offer.value_or(lease.range.first);
-                                        if (lease.range.first >= first_offer) {
-                                            return ScanReport();
-                                        }
-                                        stand_in_log.add("took over");
-                                        return rig::honest_scan(messages, lease, stop);
-                                    });
-    stand_in_log.wait_for("took over");
+    // It is "not ready" until the sleeper's lease is given away, so that the search can't end meanwhile.
+    const rig::InnerWorker stand_in(server_.endpoint(), [&](const auto& messages, const Lease& lease,
+                                                            const auto& stop) {
+        const bool released = testing::Value(controller.err(), testing::ContainsRegex("is late|has left"));
+        return released ? rig::honest_scan(messages, lease, stop) : ScanReport();
+    });
+    stand_in.log().wait_for("joined search");
+    // Output is in order, so it goes on only once the stand-in is covering the sleeper's lease.
+    await_progress(controller);
     sleeper.signal(SIGCONT);
     expect_every_hit(controller);
 }
@@ -268,6 +265,25 @@ TEST_F(Cluster, BothSidesOutlastMalformedAndOversizedMessages) {
     vandal.publish(subject::announcement("big"), encode(announce(oversized)));
     target.wait_for_err("refused search big: the message has 4194305 bytes");
     EXPECT_TRUE(target.running());
+}
+
+TEST_F(Cluster, TheProgressLineShowsWorkersAndTheirProvedRates) {
+    const FileDescriptor terminal(posix_openpt(O_RDWR | O_NOCTTY | O_NONBLOCK | O_CLOEXEC));
+    ASSERT_TRUE(terminal && unlockpt(terminal.get()) == 0);
+    const Child controller(Words{"/bin/sh", "-c", R"(exec "$@" 2>"$0")", ptsname(terminal.get())} +
+                               on_cluster({"text", "--zero-bits", "99"}),
+                           {"TERM=xterm"});
+    std::string screen;
+    const auto await_line = [&](const std::string& pattern) {
+        rig::wait_until(pattern, [&] {
+            std::string more(4096, '\0');
+            screen.append(more, 0, std::max<ssize_t>(0, read(terminal.get(), more.data(), more.size())));
+            return testing::Value(screen, testing::ContainsRegex(pattern));
+        });
+    };
+    await_line("\rwaiting for workers");
+    const Child only(worker());
+    await_line("\r1 worker, proved [1-9][0-9.]* [kMG]?H/s .worker[.]");
 }
 
 TEST_F(Cluster, RunsSeveralSearchesAtOnceAndLeavesNothingBehind) {
