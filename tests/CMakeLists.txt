@@ -23,8 +23,12 @@ add_subdirectory(support)
 noncegrid_tests(cpu noncegrid_cpu)
 add_test(NAME Kernels.ShareNoCodeWithOtherFiles COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM}
     -DLIBRARY=$<TARGET_FILE:noncegrid_cpu> -P ${CMAKE_CURRENT_SOURCE_DIR}/cpu/kernel_symbols.cmake)
+noncegrid_tests(batch noncegrid_batch)
 noncegrid_tests(bench noncegrid_bench)
 target_compile_definitions(bench_tests PRIVATE NONCEGRID_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
+add_test(NAME BatchAndReportCommands COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/bench/commands_test.py)
+set_tests_properties(BatchAndReportCommands PROPERTIES
+    LABELS bench TIMEOUT 300 ENVIRONMENT NONCEGRID=$<TARGET_FILE:noncegrid_cli>)
 noncegrid_tests(puzzles noncegrid_puzzles noncegrid_plan)
 add_dependencies(puzzles_tests noncegrid_cli)
 target_compile_definitions(puzzles_tests PRIVATE NONCEGRID_BINARY="$<TARGET_FILE:noncegrid_cli>")

@@ -25,7 +25,7 @@ std::vector<KernelVariant> ladder_steps() {
         tuning.*step = true;
         steps.push_back({name, {tuning}});
     }
-    steps.push_back({"tuned for this GPU", {}});
+    steps.push_back({"this GPU's tuning", {}});
     return steps;
 }
 

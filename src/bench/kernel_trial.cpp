@@ -8,9 +8,12 @@
 #include <future>
 #include <utility>
 
+#include "bench/machine_code.hpp"
 #include "control/audit.hpp"
 #include "cpu/emulator.hpp"
 #include "cuda/backend.hpp"
+#include "cuda/compiler.hpp"
+#include "cuda/emitter.hpp"
 #include "cuda/search_kernel.hpp"
 #include "verify/hasher.hpp"
 
@@ -22,6 +25,9 @@ constexpr unsigned kCheckFilterBits = 3;
 /// Some thousands of witnesses in a tenth of a second.
 constexpr unsigned kTimedFilterBits = 20;
 constexpr std::size_t kFewestKernelSamples = 3;
+/// A scan ends with a millisecond or two in which the last blocks run alone, so a shorter one would look
+/// slow.
+constexpr Seconds kKernelSampleTime{0.2};
 
 Lease trial_lease(const Messages& messages, Range range, unsigned filter_bits) {
     const Target target = Target::leading_zeros(traits(messages.hash).digest_bytes(), filter_bits);
@@ -53,12 +59,14 @@ public:
         }
     }
 
-    void compile(const std::vector<KernelVariant>& variants) const {
+    /// Fills the kernel cache, and returns each variant's ALU bound where that is known.
+    std::vector<std::optional<AluBound>> compile(const std::vector<KernelVariant>& variants) const {
+        std::vector<std::optional<AluBound>> bounds(variants.size());
         std::atomic<std::size_t> next = 0;
         const auto compile_some = [&](const gpu::DeviceInfo& device) {
             for (std::size_t i = 0; (i = next++) < variants.size();) {
-                if (!limit_passed_by(tuning_of(variants[i].choice).block)) {
-                    gpu::precompile(device, variants[i].choice, messages_, check_);
+                if (const Tuning tuning = tuning_of(variants[i].choice); !limit_passed_by(tuning.block)) {
+                    bounds[i] = compile_one(tuning, device);
                 }
             }
         };
@@ -69,6 +77,7 @@ public:
         for (auto& compiler : compilers) {
             compiler.get();
         }
+        return bounds;
     }
 
     BenchResult run(const KernelVariant& variant) {
@@ -90,8 +99,6 @@ public:
         if (!lab_.gpu) {
             return unmeasured(result, BenchStatus::checked, kEmulatedReason);
         }
-        const std::size_t instructions = count_instructions(build_program(shape_, tuning), 0).alu;
-        result.bound = {static_cast<double>(instructions), alu_bound(limits_, instructions)};
         time(*backend, result);
         return result;
     }
@@ -100,6 +107,20 @@ private:
     Tuning tuning_of(const KernelChoice& choice) const {
         return choice.applied_to(lab_.gpu ? gpu::preferred_tuning(shape_, lab_.gpu->device())
                                           : default_tuning(shape_, {}));
+    }
+
+    std::optional<AluBound> compile_one(const Tuning& tuning, const gpu::DeviceInfo& device) const {
+        const Program program = build_program(shape_, tuning);
+        const Bytes image = gpu::compile(emit_search_kernel(program, tuning), device.model.architecture);
+        auto instructions =
+            tuning.candidates_per_thread == 1 ? count_compiled_alu_instructions(image) : std::nullopt;
+        if (!instructions && tuning.imad_adds) {
+            instructions = count_instructions(program, 0).alu;
+        }
+        if (!instructions) {
+            return std::nullopt;
+        }
+        return AluBound{static_cast<double>(*instructions), alu_bound(limits_, *instructions)};
     }
 
     std::optional<std::string> limit_passed_by(Dim3 block) const {
@@ -128,13 +149,13 @@ private:
 
     /// The first scan warms the device up and gives the size of the others, so it is no sample.
     void time(Backend& backend, BenchResult& result) {
-        const Seconds sample = std::clamp(lab_.seconds / kFewestKernelSamples, Seconds(0.02), Seconds(0.25));
         std::vector<double> rates;
         double hashes = 0;
         double witnesses = 0;
         Seconds spent{0};
         for (double rate = 0; spent < lab_.seconds || rates.size() < kFewestKernelSamples;) {
-            const double wanted = rate == 0 ? gpu_appetite(limits_).launch_blocks / 4 : rate * sample.count();
+            const double wanted =
+                rate == 0 ? gpu_appetite(limits_).launch_blocks / 4 : rate * kKernelSampleTime.count();
             const Index count = (to_count(wanted) / row_ + 1) * row_;
             next_ = messages_->last_index() - next_ > count ? next_ : 0;
             const Lease lease = trial_lease(*messages_, {next_, next_ + count - 1}, kTimedFilterBits);
@@ -171,7 +192,8 @@ private:
             "Each kernel first found exactly OpenSSL's hits among 8,192 nonces. Wall time of whole scans, "
             "with no "
             "controller; OpenSSL checked every witness, and the rate that they prove is a 95% interval. "
-            "ALU instructions are the generator's count for the inner loop.";
+            "ALU instructions are counted in the machine code if nvdisasm is on the PATH, or else by the "
+            "generator, for kernels with IMAD adds alone.";
     }
 
     const Laboratory& lab_;
@@ -206,9 +228,10 @@ void try_search_kernels(const Laboratory& lab, Experiment experiment, const std:
         variant.choice.generic = false;
     }
     KernelTrial trial(lab, messages);
-    trial.compile(variants);
-    for (const KernelVariant& variant : variants) {
-        BenchResult result = trial.run(variant);
+    const auto bounds = trial.compile(variants);
+    for (std::size_t i = 0; i < variants.size(); ++i) {
+        BenchResult result = trial.run(variants[i]);
+        result.bound = bounds[i];
         result.experiment = experiment;
         result.group = group;
         lab.record(result);

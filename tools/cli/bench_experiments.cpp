@@ -84,8 +84,8 @@ int run_bench_report(const Arguments& arguments) {
 }  // namespace
 
 std::vector<Command> bench_experiment_commands() {
-    const OptionGroup timing{"Timing",
-                             {{"seconds", "DURATION", "How long to time each measurement (default 200ms)"}}};
+    const OptionGroup timing{
+        "Timing", {{"seconds", "DURATION", "The least time for each measurement (default 200ms)"}}};
     const std::vector<OptionGroup> groups{timing, one_gpu_options(), report_options(), output_options()};
     std::vector<OptionGroup> with_items = groups;
     with_items[0].options.push_back(
