@@ -69,23 +69,20 @@ Owned<natsOptions> make_options(const Endpoint& endpoint, const std::string& inb
 
 [[noreturn]] void explain_failure(natsStatus status, const Endpoint& endpoint) {
     const std::string url = endpoint.url().text();
-    switch (status) {
-        case NATS_CONNECTION_AUTH_FAILED:
-            throw ResourceError(url +
-                                (endpoint.credentials().can_log_in()
-                                     ? " refused the credentials"
-                                     : " refused a client without credentials; pass --credentials FILE"));
-        case NATS_SECURE_CONNECTION_WANTED:
-            throw ResourceError(url + " does not offer TLS, and a tls:// URL never falls back to plain text");
-        case NATS_SSL_ERROR:
-            throw ResourceError(fmt::format("refused the certificate or the TLS handshake of {}: {}", url,
-                                            last_nats_error(status)));
-        case NATS_PROTOCOL_ERROR:
-            throw ResourceError(url + " does not answer as a NATS server does");
-        default:
-            throw ServerUnreachable(
-                fmt::format("can't reach a NATS server at {}: {}", url, last_nats_error(status)));
+    const std::string cause = last_nats_error(status);
+    if (status == NATS_CONNECTION_AUTH_FAILED) {
+        throw ResourceError(url + (endpoint.credentials().can_log_in()
+                                       ? " refused the credentials"
+                                       : " refused a client without credentials; pass --credentials FILE"));
     }
+    if (status == NATS_SECURE_CONNECTION_WANTED) {
+        throw ResourceError(url + " does not offer TLS, and a tls:// URL never falls back to plain text");
+    }
+    // A server that is swamped by a fleet's start breaks off handshakes too. Only the text tells that apart.
+    if (status == NATS_SSL_ERROR && cause.find(":cert=") != std::string::npos) {
+        throw ResourceError(fmt::format("refused the certificate of {}: {}", url, cause));
+    }
+    throw ServerUnreachable(fmt::format("can't reach a NATS server at {}: {}", url, cause));
 }
 
 natsStatus last_status(natsConnection* connection) {
