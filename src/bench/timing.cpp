@@ -11,6 +11,8 @@ namespace noncegrid {
 namespace {
 
 constexpr std::size_t kTimingSamples = 5;
+/// A last lease for the remainder would be too short to run at full speed.
+constexpr double kShareOfTimeToFill = 0.7;
 
 }  // namespace
 
@@ -25,20 +27,26 @@ double bare_rate(Backend& backend, const Request& request, Seconds time) {
     const auto width = static_cast<double>(lease.messages.size());
 
     Index next = whole.first;
+    double wanted = backend.info().first_lease / messages->cost();
     double hashes = 0;
     Seconds spent{0};
-    while (spent < time) {
-        // Each lease is sized to finish the time, but grows no faster than its estimate can be trusted.
-        const double wanted = hashes > 0 ? std::min(16 * hashes, hashes * (1.02 * time / spent - 1))
-                                         : backend.info().first_lease / messages->cost();
+    while (spent < time * kShareOfTimeToFill) {
         lease.range = Range{next, whole.last}.head(to_count(wanted / width));
         const auto started = Clock::now();
         const Index covered = backend.scan(messages, lease, {}).covered;
-        if (covered > 0) {
-            spent += Clock::now() - started;
-            hashes += static_cast<double>(covered) * width;
-            next = covered > whole.last - next ? whole.first : next + covered;
+        const Seconds taken = Clock::now() - started;
+        if (covered == 0) {
+            continue;
         }
+        const bool wrapped = covered > whole.last - next;
+        const double done = static_cast<double>(covered) * width;
+        next = wrapped ? whole.first : next + covered;
+        // The short leases that find the speed would understate it, so they don't count.
+        if (wrapped || hashes > 0 || taken > time / 4) {
+            spent += taken;
+            hashes += done;
+        }
+        wanted = std::min(16 * wanted, done * ((time - spent) / taken));
     }
     return hashes / spent.count();
 }
@@ -77,7 +85,11 @@ BenchResult time_search(const BenchJob& job, const Hardware& hardware, Seconds t
     Workforce workforce;
     for (const auto& backend : backends) {
         if (workforce.recruits.empty() || result.backend == "cuda") {
-            bare_rate(*backend, request, *request.time_limit);
+            // Each width of a counter is a kernel of its own, so the warm-up must get as far as the samples
+            // will.
+            const bool changes_shape =
+                result.backend == "cuda" && request.job->messages.space(0).is_counter();
+            bare_rate(*backend, request, changes_shape ? 2 * time : *request.time_limit);
         }
         workforce.recruits.push_back({backend});
     }
@@ -88,6 +100,8 @@ BenchResult time_search(const BenchJob& job, const Hardware& hardware, Seconds t
     std::vector<double> rates;
     Proof proof;
     Seconds spent{0};
+    Seconds proving{0};
+    bool fresh_nonces = true;
     while (rates.size() < kTimingSamples || spent < time) {
         const Outcome outcome = Controller(request, {.notify = notify}).run(workforce);
         if (outcome.status == Status::failed) {
@@ -95,13 +109,22 @@ BenchResult time_search(const BenchJob& job, const Hardware& hardware, Seconds t
         }
         const Progress& sample = outcome.progress;
         rates.push_back(static_cast<double>(sample.hashes) / sample.elapsed.count());
-        proof = {proof.hashes + sample.proof.hashes, proof.variance + sample.proof.variance};
         spent += sample.elapsed;
+        // Nonces that come round again bring the same witnesses, which prove nothing new.
+        if (fresh_nonces) {
+            proof = {proof.hashes + sample.proof.hashes, proof.variance + sample.proof.variance};
+            proving += sample.elapsed;
+        }
+        const Range range = request.shard.range();
+        const Index reached = sample.hashes / request.job->messages.prefixes.size();
+        const bool room_left = reached < range.size() / 2;
+        fresh_nonces = fresh_nonces && room_left;
+        request.shard = room_left ? Shard({range.first + reached, range.last}) : job.request.shard;
     }
     result.rate = spread_of(rates);
-    result.proved = {proof.hashes / spent.count(),
-                     std::max(0.0, proof.hashes - proof.margin()) / spent.count(),
-                     (proof.hashes + proof.margin()) / spent.count()};
+    result.proved = {proof.hashes / proving.count(),
+                     std::max(0.0, proof.hashes - proof.margin()) / proving.count(),
+                     (proof.hashes + proof.margin()) / proving.count()};
     result.method = fmt::format(
         "{} whole searches on {} workers after a warm-up, with the audit on: distinct nonces over wall time.",
         rates.size(), backends.size());

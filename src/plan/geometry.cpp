@@ -12,7 +12,7 @@ namespace noncegrid {
 namespace {
 
 /// Long enough to repay the work for each x, and short enough that the last blocks of a lease end together.
-constexpr std::uint64_t kLongestSlice = 2048;
+constexpr std::uint64_t kSlicePerWindowBlock = 512;
 constexpr std::uint64_t kShortestSlice = 16;
 constexpr double kAluLanesPerMultiprocessor = 64;
 
@@ -77,8 +77,8 @@ SearchGeometry search_geometry(const Launch& launch, const Tuning& tuning, const
     const std::uint64_t resident =
         limits.multiprocessors * limits.threads_per_multiprocessor / thread_count(block);
     const std::uint64_t shortest = launch.frame->tail_blocks > 2 ? 1 : kShortestSlice;
-    const std::uint64_t wanted =
-        std::clamp(launch.y.count / divide_up(resident, columns), shortest, kLongestSlice);
+    const std::uint64_t wanted = std::clamp(launch.y.count / divide_up(resident, columns), shortest,
+                                            kSlicePerWindowBlock * launch.frame->window_blocks);
     const std::uint64_t slices = std::min<std::uint64_t>(divide_up(launch.y.count, wanted), limits.grid.y);
     const std::uint64_t y_per_block = divide_up(launch.y.count, slices);
 

@@ -43,6 +43,7 @@ bool Tuning::uses_fp64() const {
 
 Tuning default_tuning(const Shape& shape, const GpuModel& gpu) {
     Tuning tuning;
+    tuning.resident_threads = 512;
     if (shape.hash == HashKind::sha512) {
         // 64-bit additions carry, and 64-bit rotations are two instructions: neither trick applies.
         tuning.fuse_rotate = tuning.imad_adds = false;

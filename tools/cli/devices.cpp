@@ -68,7 +68,7 @@ void print_gpus(bool as_json) {
 void print_engines(bool as_json) {
     const unsigned threads = usable_cpu_threads();
     print(as_json ? Record("cpu").number("threads", threads).line()
-                  : fmt::format("CPU: {} threads, with these engines\n", threads));
+                  : fmt::format("CPU threads: {}\nCPU engines:\n", threads));
     for (const EngineInfo& engine : cpu_engines()) {
         std::vector<std::string_view> hashes;
         std::vector<std::string_view> chosen_for;

@@ -1,0 +1,50 @@
+# shellcheck shell=bash
+# Shared by the scripts beside it: installs missing packages and builds. It writes to stderr only.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+is_installed() {
+    [ "$(dpkg-query -W -f='${db:Status-Status}' "$1" 2>/dev/null)" = installed ]
+}
+
+# install_packages NAME...: installs those that are missing.
+install_packages() {
+    if ! command -v dpkg-query >/dev/null; then
+        echo "This is not Debian or Ubuntu, so nothing is installed; tools/packages lists what is needed." >&2
+        return
+    fi
+    local package missing=() as_root=()
+    for package; do
+        is_installed "$package" || missing+=("$package")
+    done
+    [ ${#missing[@]} -gt 0 ] || return 0
+    echo "Installing: ${missing[*]}" >&2
+    [ "$(id -u)" = 0 ] || as_root=(sudo)
+    "${as_root[@]}" apt-get update -qq </dev/null >&2 || echo "Could not update every package list; going on." >&2
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -y -qq --no-install-recommends "${missing[@]}" </dev/null >&2
+}
+
+# install_lists NAME...: installs the packages of tools/packages/NAME.txt.
+install_lists() {
+    local name packages=()
+    for name; do
+        mapfile -t -O "${#packages[@]}" packages < <(grep -v '^#' "$root/tools/packages/$name.txt")
+    done
+    install_packages "${packages[@]}"
+}
+
+# configure FOLDER [CMAKE_OPTION...]
+configure() {
+    local folder=$1 generator=()
+    shift
+    [ -e "$folder/CMakeCache.txt" ] || generator=(-G Ninja)
+    cmake -S "$root" -B "$folder" "${generator[@]}" "$@" </dev/null >&2
+}
+
+# build FOLDER [TARGET...]
+build() {
+    local folder=$1
+    shift
+    cmake --build "$folder" --parallel "$(nproc)" --target "${@:-all}" </dev/null >&2
+}
