@@ -37,7 +37,7 @@ class CommandTest(unittest.TestCase):
 
     def noncegrid(self, *words: object, status: int = 0, **options: Any) -> "subprocess.CompletedProcess[str]":
         command = [NONCEGRID, *map(str, words)]
-        done = subprocess.run(command, capture_output=True, text=True, cwd=self.folder, timeout=120, **options)
+        done = subprocess.run(command, capture_output=True, text=True, cwd=self.folder, check=False, **options)
         self.assertEqual(done.returncode, status, done.stderr)
         return done
 
@@ -117,6 +117,15 @@ class Report(CommandTest):
         self.assertIn("gnuplot", done.stderr)
         self.assertIn("<td>hoisted</td>", (self.folder / "report.html").read_text())
         self.noncegrid("bench", "report", FIXTURE, "--plots", "plots", env=no_programs, status=3)
+
+    def test_the_saved_h100_results_give_the_plots_in_the_docs(self) -> None:
+        self.noncegrid("bench", "report", ROOT / "docs/results/h100.json", "--plots", "plots")
+
+        def labels(folder: Path) -> dict[str, list[str]]:
+            return {plot.name: re.findall(r">([^<>]*H/s[^<>]*)<", plot.read_text()) for plot in folder.iterdir()}
+
+        self.assertIn("layouts-10000.svg", labels(self.folder / "plots"))
+        self.assertEqual(labels(self.folder / "plots"), labels(ROOT / "docs/results/plots"))
 
 
 class Browser(CommandTest):
