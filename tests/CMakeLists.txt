@@ -18,7 +18,22 @@ function(noncegrid_tests name)
         PROPERTIES LABELS ${arg_LABEL} TIMEOUT 300)
 endfunction()
 
+# Runs a Python unittest file against the executable.
+function(noncegrid_command_tests name file)
+    add_test(NAME ${name} COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/${file})
+    set_tests_properties(${name} PROPERTIES LABELS cli TIMEOUT 600 ENVIRONMENT NONCEGRID=$<TARGET_FILE:noncegrid_cli>)
+endfunction()
+
 add_subdirectory(support)
+
+noncegrid_command_tests(SearchCommands cli/search_test.py)
+noncegrid_command_tests(CommandsInTheDocs cli/docs_test.py)
+
+noncegrid_tests(core)
+noncegrid_tests(plan noncegrid_bench)
+noncegrid_tests(cuda noncegrid_bench)
+target_compile_definitions(cuda_tests PRIVATE
+    NONCEGRID_COMPILER="${CMAKE_CXX_COMPILER}" NONCEGRID_HOST_CUDA="${CMAKE_CURRENT_SOURCE_DIR}/cuda/host_cuda.hpp")
 
 noncegrid_tests(cpu noncegrid_cpu)
 add_test(NAME Kernels.ShareNoCodeWithOtherFiles COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM}
@@ -26,9 +41,7 @@ add_test(NAME Kernels.ShareNoCodeWithOtherFiles COMMAND ${CMAKE_COMMAND} -DNM=${
 noncegrid_tests(batch noncegrid_batch)
 noncegrid_tests(bench noncegrid_bench)
 target_compile_definitions(bench_tests PRIVATE NONCEGRID_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
-add_test(NAME BatchAndReportCommands COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/bench/commands_test.py)
-set_tests_properties(BatchAndReportCommands PROPERTIES
-    LABELS bench TIMEOUT 300 ENVIRONMENT NONCEGRID=$<TARGET_FILE:noncegrid_cli>)
+noncegrid_command_tests(BatchAndReportCommands bench/commands_test.py)
 noncegrid_tests(puzzles noncegrid_puzzles noncegrid_plan)
 add_dependencies(puzzles_tests noncegrid_cli)
 target_compile_definitions(puzzles_tests PRIVATE NONCEGRID_BINARY="$<TARGET_FILE:noncegrid_cli>")

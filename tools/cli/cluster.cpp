@@ -12,7 +12,7 @@ namespace {
 
 /// `path` as one word for a shell.
 std::string shell_word_for(const std::filesystem::path& path) {
-    const std::string text = printable(path.string());
+    std::string text = printable(path.string());
     if (text.find_first_of(" !\"#$&'()*;<>?[\\]^`{|}~") == std::string::npos) {
         return text;
     }

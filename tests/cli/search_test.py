@@ -1,0 +1,207 @@
+"""search, verify, plan, bench and devices through the executable. Expected values come from hashlib."""
+
+import hashlib
+import json
+import os
+import struct
+import subprocess
+import tempfile
+import unittest
+from itertools import accumulate
+from pathlib import Path
+
+BINARY = os.environ["NONCEGRID"]
+GENESIS = (
+    "01000000" + "00" * 32 + "3ba3edfd7a7b12b27ac72c3e67768f617fc81bc3888a51323a9fb8aa4b1e5e4a29ab5f49ffff001d"
+)
+
+
+def run(*words, **options):
+    options = {"capture_output": True, "text": True, "timeout": 200} | options
+    return subprocess.run([BINARY, *map(str, words)], **options)
+
+
+def records(*words, kind, **options):
+    return [r for r in map(json.loads, run(*words, "--json", **options).stdout.splitlines()) if r["type"] == kind]
+
+
+def indices(*words):
+    return [int(r["index"]) for r in records("search", *words, kind="solution")]
+
+
+def sha256(message):
+    return hashlib.sha256(message if isinstance(message, bytes) else message.encode()).hexdigest()
+
+
+def winners(prefix, span, start, suffix=""):
+    return [i for i in span if sha256(f"{prefix}{i}{suffix}").startswith(start)]
+
+
+def block_hash(header):
+    return hashlib.sha256(hashlib.sha256(header).digest()).digest()[::-1].hex()
+
+
+def header(time, nonce, version=2):
+    return struct.pack("<I64sIII", version, b"\x07" * 64, time, 0x2000FFFF, nonce)
+
+
+class Text(unittest.TestCase):
+    def test_the_lowest_index_wins_on_every_back_end_and_thread_count(self):
+        first = winners("lowest:", range(30000), "000")[0]
+        for hardware in ([], ["--backend", "cpu", "--threads", 7], ["--backend", "emulate", "--block", "32x2"]):
+            done = run("search", "text", "--prefix", "lowest:", "--zero-bits", 12, *hardware)
+            self.assertEqual((done.returncode, done.stdout), (0, f"{first}\t{sha256(f'lowest:{first}')}\n"))
+
+    def test_padding_holds_while_the_counter_grows_over_the_end_of_a_block(self):
+        for size in (52, 53, 60, 61):
+            job = ["text", "--prefix", "p" * size, "--starts-with", "00", "--count", 12000, "--all"]
+            self.assertEqual(indices(*job), winners("p" * size, range(12000), "00"))
+
+    def test_a_range_keeps_both_its_ends_and_nothing_beyond(self):
+        hits = winners("ends:", range(9000), "00")
+        for inset in (0, 1):
+            first, last = hits[2] + inset, hits[9] - inset
+            job = ["text", "--prefix", "ends:", "--zero-bits", 8, "--start", first, "--count", last - first + 1, "--all"]
+            self.assertEqual(indices(*job), hits[2 + inset : 10 - inset])
+            self.assertEqual(records("search", *job, kind="summary")[0]["hashes"], str(last - first + 1))
+
+    def test_a_hash_equal_to_the_target_wins_and_one_just_above_it_loses(self):
+        lowest, index = min((sha256(f"equal:{i}"), i) for i in range(5000))
+        job = ["text", "--prefix", "equal:", "--count", 5000, "--target"]
+        self.assertEqual(indices(*job, lowest), [index])
+        self.assertEqual(indices(*job, f"{int(lowest, 16) - 1:064x}"), [])
+
+    def test_best_prints_the_records_that_reach_the_floor(self):
+        lows = list(dict.fromkeys(accumulate((sha256(f"best{i}") for i in range(50000)), min)))
+        found = records("search", "text", "--prefix=best", "--best", "--zero-bits=8", "--count=50000", kind="solution")
+        self.assertEqual([s["hash"] for s in found], [low for low in lows if low.startswith("00")])
+
+    def test_a_nonce_may_lie_in_the_middle_of_two_mebibytes(self):
+        prefix, suffix = "p" * (2**20 + 3), "s" * 2**20
+        with tempfile.TemporaryDirectory() as folder:
+            Path(folder, "p").write_text(prefix)
+            Path(folder, "s").write_text(suffix)
+            job = ["text", "--prefix-file", f"{folder}/p", "--suffix-file", f"{folder}/s", "--starts-with", "0"]
+            self.assertEqual(indices(*job, "--count", 40, "--all"), winners(prefix, range(40), "0", suffix))
+
+    def test_values_that_look_like_options_or_lists_stay_text(self):
+        for prefix in ("--all", "-x", "[a,b]", "", "a=", "--"):
+            done = run("search", "text", "--prefix", prefix, "--suffix=", "--starts-with", "00")
+            self.assertEqual(done.stdout.split("\t")[0], str(winners(prefix, range(5000), "00")[0]), prefix)
+
+    def test_each_line_of_a_list_is_solved_under_its_own_number(self):
+        lines = ["one", "", "three " * 30, "four"]
+        done = run("search", "text", "--prefixes", "-", "--starts-with", "00", input="\ufeff" + "\r\n".join(lines))
+        want = [[str(n), str(winners(line, range(9000), "00")[0])] for n, line in enumerate(lines, 1) if line]
+        self.assertEqual([line.split("\t")[:2] for line in done.stdout.splitlines()], want)
+        unsolved = run("search", "text", "--prefixes", "-", "--zero-bits", 50, "--count", 9, input="a\nb\n")
+        self.assertEqual(unsolved.returncode, 1)
+
+
+class Header(unittest.TestCase):
+    def test_the_genesis_nonce_is_found_and_shown_in_bitcoins_byte_order(self):
+        (found,) = records("search", "header", GENESIS + "00002b7c", kind="solution")
+        self.assertEqual((found["nonce"], found["header"]), ("2083236893", GENESIS + "1dac2b7c"))
+        self.assertEqual(found["hash"], block_hash(bytes.fromhex(found["header"])))
+
+    def test_the_last_nonce_ends_the_search_unless_time_may_roll(self):
+        series = [header(1000 + n // 2**32, n % 2**32) for n in range(2**32 - 5, 2**32 + 3000)]
+        job = ["search", "header", series[0].hex(), "--zero-bits", 8]
+        (summary,) = records(*job, kind="summary")
+        self.assertEqual((summary["status"], summary["hashes"], run(*job).returncode), ("exhausted", "5", 1))
+        want = next(h for h in series if block_hash(h).startswith("00"))
+        self.assertEqual(run(*job, "--roll-time").stdout, want.hex() + "\n")
+
+    def test_version_rolling_starts_from_the_given_header_and_changes_faster_than_the_nonce(self):
+        version = 0x2ABCD004
+        job = ["search", "header", header(1000, 9, version).hex(), "--roll-version", "--zero-bits", 0, "--start"]
+        self.assertEqual(run(*job, 0).stdout, header(1000, 9, version).hex() + "\n")
+        self.assertEqual(run(*job, 2**16 + 3).stdout, header(1000, 10, version ^ 3 << 13).hex() + "\n")
+
+
+class Failures(unittest.TestCase):
+    def test_bad_input_gets_one_line_that_names_the_option_and_the_cause(self):
+        cases = {
+            "--starts-with c0ffeg": r"--starts-with: 'g'",
+            "--bits 20": r"--bits: .*--zero-bits",
+            "--target 0000": r"--target: .*--starts-with",
+            "--mask 0f --value 10": r"--value: .*outside the mask",
+            "--mask 0f": r"--mask and --value",
+            "--zero-bits 4 --ends-with a": r"--zero-bits can't be combined with --ends-with",
+            "--zero-bit 4": r"'--zero-bit' .*did you mean --zero-bits",
+            "--zero-bits 4 --zero-bits 5": r"--zero-bits is given more than once",
+            "--zero-bits": r"--zero-bits",
+            "--zero-bits 4 --prefix-file /dev/zero": r"--prefix-file: .*limit of 4 MiB",
+            "--zero-bits 4 --prefixes /dev/null": r"--prefixes: .*no line",
+            "--zero-bits 4 --length 2000": r"--length: .*1024",
+            "--zero-bits 4 --block 2048": r"--block: .*1024",
+            "--zero-bits 4 --engine \x1b[2J": r"--engine: '\\x1b\[2J'",
+            "--zero-bits 4 stray": r"unexpected argument 'stray'",
+        }
+        for flags, pattern in cases.items():
+            done = run("search", "text", *flags.split())
+            self.assertEqual((done.returncode, done.stdout, done.stderr.count("\n")), (2, "", 1), flags)
+            self.assertRegex(done.stderr, pattern)
+
+    def test_cuda_without_a_gpu_is_a_device_failure(self):
+        done = run("search", "text", "--zero-bits", 4, "--backend", "cuda", env=os.environ | {"CUDA_VISIBLE_DEVICES": ""})
+        self.assertEqual((done.returncode, done.stdout), (3, ""))
+
+    def test_a_full_disk_under_stdout_is_an_error(self):
+        with open("/dev/full", "w") as full:
+            done = run("search", "text", "--zero-bits", 4, capture_output=False, stdout=full, stderr=subprocess.PIPE)
+        self.assertEqual(done.returncode, 3)
+        self.assertIn("No space left", done.stderr)
+
+    def test_a_closed_pipe_ends_an_endless_search_quietly(self):
+        for bits in ("1", "200"):
+            words = [BINARY, "search", "text", "--zero-bits", bits, "--all", "--log-level", "error"]
+            with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as child:
+                child.stdout.close()
+                self.assertEqual((child.wait(timeout=60), child.stderr.read()), (141, b""))
+
+
+class OtherCommands(unittest.TestCase):
+    def test_verify_says_why_a_nonce_fails(self):
+        nonce = next(i for i in range(9000) if sha256(f"v{i}").startswith("00f"))
+        job = ["verify", "text", "--prefix", "v", "--nonce", nonce, "--zero-bits"]
+        self.assertEqual(run(*job, 8).returncode, 0)
+        done = run(*job, 9)
+        self.assertEqual(done.returncode, 1)
+        self.assertIn("8 leading zero bits; 9 are required", done.stdout)
+
+    def test_plan_draws_the_layout_and_counts_the_work(self):
+        job = ["plan", "text", "--prefix", "p" * 47, "--alphabet", "base64", "--length", 8, "--zero-bits", 40]
+        self.assertIn("pppp pppn xxxx yyy. .... ....", run(*job).stdout)
+        (plan,) = records(*job, kind="plan")
+        self.assertEqual((plan["expected_hashes"], plan["y_values"], plan["shared_schedule"]), (2**40, 64**3, False))
+        (small,) = records("plan", "text", "--length=4", "--zero-bits=9", "--block=32", "--backend=emulate", kind="plan")
+        self.assertEqual(small["idle_threads"], (32 - small["x_values"]) * small["grid"][1])
+
+    def test_bench_times_the_users_job_without_a_target(self):
+        (result,) = records("bench", "text", "--length", "auto", "--seconds", 0.2, "--backend", "cpu", kind="bench")
+        self.assertEqual(result["backend"], "cpu")
+        self.assertGreater(result["hashes_per_second"], 0)
+
+    def test_devices_says_why_cuda_is_unusable_and_lists_the_engines(self):
+        environment = os.environ | {"CUDA_VISIBLE_DEVICES": ""}
+        (cuda,) = records("devices", kind="cuda", env=environment)
+        self.assertFalse(cuda["usable"])
+        self.assertRegex(cuda["reason"], "driver|Toolkit")
+        self.assertIn("portable", [engine["name"] for engine in records("devices", kind="engine")])
+
+    def test_every_command_has_help_with_an_example_of_itself(self):
+        pending = [[]]
+        while pending:
+            path = pending.pop()
+            done = run(*path, "--help")
+            page, _, example = done.stdout.partition("\nExample:\n")
+            self.assertEqual(done.returncode, 0, path)
+            self.assertIn(" ".join(["noncegrid", *path]), example)
+            listed = page.partition("Subcommands:\n")[2].splitlines()
+            pending += [[*path, line.split()[0]] for line in listed if line[2:3].strip()]
+        self.assertRegex(run("--version").stdout, r"^noncegrid \d+\.\d+\.\d+\n$")
+
+
+if __name__ == "__main__":
+    unittest.main()

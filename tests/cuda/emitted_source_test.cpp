@@ -1,0 +1,142 @@
+#include <dlfcn.h>
+#include <gtest/gtest.h>
+
+#include <filesystem>
+
+#include "bench/suite.hpp"
+#include "cuda/emitter.hpp"
+#include "cuda/nvrtc.hpp"
+#include "cuda/search_kernel.hpp"
+#include "plan/grid_backend.hpp"
+#include "puzzles/subprocess.hpp"
+#include "search/explanation.hpp"
+#include "tests/support/exact_hits.hpp"
+
+namespace noncegrid {
+namespace {
+
+/// Compiles the very source that NVRTC would get with the host's compiler, and feeds it as the GPU's back end
+/// does.
+class HostCompiledExecutor : public Executor {
+public:
+    HostCompiledExecutor(Tuning tuning, bool generic) : tuning_(std::move(tuning)), generic_(generic) {}
+
+    BackendInfo info() const override { return {}; }
+    Appetite appetite(HashKind /*hash*/) const override { return {}; }
+
+    std::optional<std::uint64_t> prepare(const Launch& launch) override {
+        const Shape shape = generic_ ? generic_shape(launch) : specialised_shape(launch);
+        if (!library_ || shape != program_.shape) {
+            program_ = build_program(shape, tuning_);
+            compile_and_load();
+        }
+        return 0;
+    }
+
+    void submit(const Launch& launch, std::uint64_t /*kernel*/) override {
+        const SearchGeometry geometry =
+            search_geometry(launch, tuning_, {.multiprocessors = 1, .threads_per_multiprocessor = 16});
+        const Bytes digits = gpu::pack_digits(*launch.frame);
+        const Bytes heads = gpu::pack_heads(launch);
+        const Bytes job = gpu::pack_job_values(program_, launch);
+        std::vector<DeviceHit> hits(1 + std::size_t{launch.candidates()} * launch.y.count);
+        SearchArguments arguments = gpu::search_arguments(launch, geometry, hits.size() - 1);
+        arguments.digits = reinterpret_cast<const DeviceDigit*>(digits.data());
+        arguments.heads = heads.data();
+        arguments.tail = gpu::tail_bytes(*launch.frame).data();
+        arguments.hits = hits.data();
+        using Entry = void (*)(unsigned, unsigned, const SearchArguments*, const void*);
+        reinterpret_cast<Entry>(dlsym(library_.get(), "run_search"))(geometry.grid.x, geometry.grid.y,
+                                                                     &arguments, job.data());
+        hits_.clear();
+        for (unsigned i = 1; i <= hits[0].candidate; ++i) {
+            hits_.push_back({hits[i].candidate, hits[i].y});
+        }
+    }
+
+    std::optional<std::vector<GridHit>> collect() override { return hits_; }
+
+private:
+    void compile_and_load() {
+        const std::string path =
+            testing::TempDir() + program_.shape.key() + "-" + std::to_string(getpid()) + ".so";
+        const ProgramResult compiler =
+            run_program({NONCEGRID_COMPILER, "-std=c++17", "-shared", "-fPIC", "-pthread", "-w", "-include",
+                         NONCEGRID_HOST_CUDA, "-o", path, "-x", "c++", "-"},
+                        emit_search_kernel(program_, tuning_) + "HOST_CUDA_ENTRY\n", 1 << 20);
+        library_ = {compiler.status == 0 ? dlopen(path.c_str(), RTLD_NOW) : nullptr,
+                    [](void* library) { library != nullptr ? dlclose(library) : 0; }};
+        std::filesystem::remove(path);
+        if (!library_) {
+            throw std::runtime_error("the emitted source does not compile: " + compiler.errors);
+        }
+    }
+
+    Tuning tuning_;
+    bool generic_;
+    Program program_;
+    std::shared_ptr<void> library_;
+    std::vector<GridHit> hits_;
+};
+
+void expect_exact_on_host(const char* tuning, bool generic, const Messages& messages, Range range) {
+    GridBackend backend(std::make_unique<HostCompiledExecutor>(Tuning::from_key(tuning), generic));
+    Lease lease{.range = range, .filter = test::leading_zeros(messages.hash, 5)};
+    if (messages.prefixes.size() == 3) {
+        lease.messages = {0, 2};
+    }
+    test::expect_exact_hits(backend, std::make_shared<const Messages>(messages), lease);
+}
+
+TEST(EmittedSource, WithASharedScheduleFindsExactHitsAsHostCode) {
+    const NonceSpace space = fastest_space(HashKind::sha256, {Alphabet::named("digits")}, 3, 0);
+    expect_exact_on_host("1111-r1846-s0-b4x1x1-t64-c2-m0", false, {HashKind::sha256, {"abc"}, "", {space}},
+                         {500, 11500});
+}
+
+TEST(EmittedSource, WithADoubleHashAndATailBlockFindsExactHitsAsHostCode) {
+    const NonceSpace space = NonceSpace::binary(4, std::endian::little);
+    expect_exact_on_host("1111-r0-s5-b2x2x2-t7-c1-m0", false,
+                         {HashKind::sha256d, {Bytes(54, 'p')}, "", {space}}, {65000, 67000});
+}
+
+TEST(EmittedSource, ForSha1WithManyMessagesFindsExactHitsAsHostCode) {
+    const NonceSpace space = fastest_space(HashKind::sha1, {Alphabet::named("digits")}, 3, 0);
+    expect_exact_on_host("1111-r0-s0-b3x1x1-t64-c1-m0", false,
+                         {HashKind::sha1, {"one", "two", "six"}, "", {space}}, {500, 3500});
+}
+
+TEST(EmittedSource, OfTheGenericShapeWithALoopedTailFindsExactHitsAsHostCode) {
+    const NonceSpace space = NonceSpace::padded(Alphabet::named("digits"), 9);
+    expect_exact_on_host("1100-r0-s0-b5x1x1-t64-c1-m0", true,
+                         {HashKind::sha512, {"abc"}, Bytes(300, 's'), {space}}, {900, 2100});
+}
+
+using EveryArchitecture = testing::TestWithParam<int>;
+
+TEST_P(EveryArchitecture, NvrtcCompilesTheSearchKernel) {
+    try {
+        gpu::nvrtc_version();
+    } catch (const ResourceError& absent) {
+        GTEST_SKIP() << absent.what();
+    }
+    // Each hash once, over the architectures; the first job uses the most instructions that depend on them.
+    const Shape shape = explain(standard_suite()[GetParam() == 80   ? 6
+                                                 : GetParam() == 86 ? 5
+                                                 : GetParam() == 89 ? 1
+                                                                    : 0]
+                                    .request,
+                                {BackendKind::emulate})
+                            .shape;
+    Tuning tuning = default_tuning(shape, {GetParam(), false});
+    tuning.round_styles = "14";
+    const Bytes image = gpu::nvrtc_compile(emit_search_kernel(build_program(shape, tuning), tuning),
+                                           GetParam(), {"--std=c++17"});
+    EXPECT_NE(image.find("search"), Bytes::npos);
+}
+
+INSTANTIATE_TEST_SUITE_P(Cuda, EveryArchitecture, testing::Values(75, 80, 86, 89, 90, 100, 120),
+                         testing::PrintToStringParamName());
+
+}  // namespace
+}  // namespace noncegrid

@@ -1,0 +1,80 @@
+// Guards the GPU's speed without timing anything.
+#include <gtest/gtest.h>
+
+#include "bench/suite.hpp"
+#include "search/explanation.hpp"
+
+namespace noncegrid {
+namespace {
+
+Explanation plan_with(const Request& request, std::optional<Tuning> tuning) {
+    return explain(request, {.backend = BackendKind::emulate, .kernel = {.tuning = std::move(tuning)}});
+}
+
+TEST(Generator, NeedsNoMoreAluInstructionsThanSeparatelyWrittenKernels) {
+    // Counted in the machine code of separately written kernels, with fused rotates and IMAD additions.
+    const std::pair<const char*, std::size_t> limits[] = {
+        {"sha256, free length", 502},   {"sha256, one block", 738},        {"sha256, decimal counter", 904},
+        {"header, time rolling", 1809}, {"header, version rolling", 1502}, {"sha1, free length", 197},
+        {"sha512, free length", 1725}};
+    const std::vector<BenchJob> suite = standard_suite();
+    ASSERT_EQ(suite.size(), std::size(limits));
+    for (std::size_t i = 0; i < suite.size(); ++i) {
+        ASSERT_EQ(suite[i].name, limits[i].first);
+        const InstructionCount count = plan_with(suite[i].request, Tuning{}).instructions;
+        EXPECT_LE(count.alu, limits[i].second) << suite[i].name;
+        EXPECT_GE(count.alu, limits[i].second * 95 / 100) << suite[i].name << ": the count misses something";
+    }
+}
+
+TEST(Generator, EachStepOfTheLadderSavesAluInstructionsOrElseAdditions) {
+    const Request request = standard_suite()[0].request;
+    std::pair<std::size_t, std::size_t> before{~std::size_t{0}, 0};
+    for (const Tuning& step : {Tuning{false, false, false}, Tuning{true, false, false},
+                               Tuning{true, true, false}, Tuning{}, Tuning{.round_styles = "14"}}) {
+        const InstructionCount each = plan_with(request, step).instructions;
+        const std::pair count{each.alu, each.fma};
+        EXPECT_LT(count, before) << step.key();
+        before = count;
+    }
+}
+
+TEST(Generator, KeepsOffTheFp64PipeWhereThatIsSlow) {
+    for (const BenchJob& job : standard_suite()) {
+        const Shape shape = plan_with(job.request, std::nullopt).shape;
+        for (const GpuModel gpu : {GpuModel{89, false}, GpuModel{90, false}, GpuModel{120, false}}) {
+            EXPECT_EQ(count_instructions(build_program(shape, default_tuning(shape, gpu)), 0).fp64, 0)
+                << job.name;
+        }
+    }
+}
+
+TEST(Generator, CodeDoesNotGrowWithTheMessage) {
+    const auto nodes = [](std::size_t bytes) {
+        const Job job{{HashKind::sha256,
+                       {Bytes(bytes, 'p')},
+                       Bytes(bytes, 's'),
+                       {NonceSpace::padded(Alphabet::named("hex"), 16)}},
+                      Target::leading_zeros(32, 64)};
+        return build_program(plan_with(bench_job("", job, {0, 1 << 30}).request, std::nullopt).shape, {})
+            .nodes.size();
+    };
+    EXPECT_LE(nodes(1 << 20), nodes(1 << 10) + 10);
+}
+
+TEST(Tuning, KeysRoundTripAndRubbishIsRefused) {
+    const Tuning tuning{.imad_adds = false,
+                        .round_styles = "14a",
+                        .fp64_schedule_shifts = 3,
+                        .block = {32, 4, 2},
+                        .resident_threads = 512};
+    EXPECT_EQ(tuning.key(), "1110-r14a-s3-b32x4x2-t64-c1-m512");
+    EXPECT_EQ(Tuning::from_key(tuning.key()).key(), tuning.key());
+    for (const char* bad : {"", "fast", "1110-r14-s9-b32x1x1-t64-c1-m0", "1110-r14-s0-b0x1x1-t64-c1-m0",
+                            "1110-r14-s0-b1x1x1-t64-c1-m0;"}) {
+        EXPECT_THROW(Tuning::from_key(bad), InputError) << bad;
+    }
+}
+
+}  // namespace
+}  // namespace noncegrid
