@@ -40,6 +40,7 @@ Command root_command() {
                 hash_command(),
                 worker_command(),
                 cluster_command(),
+                manual_command(),
             },
         .run = print_version};
 }

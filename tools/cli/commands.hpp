@@ -16,6 +16,7 @@ Command grind_command();
 Command hash_command();
 Command worker_command();
 Command cluster_command();
+Command manual_command();
 
 Command plan_launch_command();
 std::vector<Command> bench_experiment_commands();
