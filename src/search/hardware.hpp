@@ -14,6 +14,8 @@ namespace noncegrid {
 /// About what the audit asks of a GPU. It only says which digest word the kernel tests.
 inline constexpr unsigned kUsualFilterBits = 22;
 
+inline constexpr unsigned kMostThreads = 4096;
+
 enum class BackendKind { automatic, cuda, cpu, emulate };
 
 /// Reads "auto", "cuda", "cpu" or "emulate". Throws InputError.

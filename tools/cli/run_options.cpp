@@ -7,8 +7,6 @@
 namespace noncegrid::cli {
 namespace {
 
-constexpr std::uint64_t kMostThreads = 4096;
-
 std::vector<int> parse_devices(std::string_view text) {
     std::vector<int> devices;
     for (std::size_t comma = 0; comma != std::string_view::npos; text.remove_prefix(comma + 1)) {
