@@ -119,6 +119,24 @@ TEST(ClusterOptions, ALoginInTheUrlIsRefusedAndNotRepeated) {
     expect_both_refused({"--nats", "nats://me:hunter2@" + server.url().substr(7)}, 2, "--credentials");
 }
 
+TEST(ClusterOptions, AnAddressNotKnownToBeLoopbackIsRefusedBeforeConnectingUnlessInsecure) {
+    const rig::Server server({"--debug"});
+    // The resolver reads this short form as 127.0.0.1, but our rule does not, so nothing leaves the machine.
+    const Words url{"--nats", "127.1" + server.url().substr(server.url().rfind(':'))};
+    expect_both_refused(url, 2, "needs a tls:// URL and --credentials");
+    EXPECT_THAT(server.log(), Not(HasSubstr("Client connection created")));
+    Child(cpu_worker() + url + Words{"--insecure"}).wait_for_err("waiting for searches");
+    EXPECT_THAT(server.log(), HasSubstr("Client connection created"));
+}
+
+TEST(ClusterOptions, ATokenLogsIn) {
+    const rig::Server server({"--auth", "hunter2"});
+    const Words worker = cpu_worker() + Words{"--nats", server.url()};
+    expect_refusal(worker, 3, "without credentials");
+    Child(worker, {R"(NONCEGRID_CREDENTIALS={"version":1,"token":"hunter2"})"})
+        .wait_for_err("waiting for searches");
+}
+
 TEST(ClusterOptions, ASearchFailsWithoutAServerButAWorkerWaitsForIt) {
     rig::Server server;
     server.kill();

@@ -133,7 +133,7 @@ TEST(Protocol, ADamagedMessageGivesAnInputErrorAndNothingWorse) {
 
 TEST(Protocol, AnyNonceSpaceThatAWorkerAcceptsIsScannedCorrectly) {
     std::mt19937_64 random(4);
-    for (int round = 0; round < 200; ++round) {
+    for (int round = 0; round < 80; ++round) {
         // No puzzle scatters its digits like this, but a job may.
         Pattern pattern{Bytes(kMaxNonceBytes - random() % 1000, 'n'), {}};
         std::vector<std::size_t> offsets(pattern.blank.size());

@@ -68,6 +68,8 @@ public:
     }
     Endpoint endpoint() const { return Endpoint(parse_server_url(url())); }
 
+    std::string log() const { return process_ ? process_->err() : ""; }
+
     void kill();
     void lose_store() const;
     /// On the same port.
