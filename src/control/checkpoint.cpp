@@ -40,6 +40,7 @@ std::string Checkpoint::memo() const {
 void Checkpoint::restore_layout(Job& job) const {
     if (earlier_ && job.free_length && earlier_->at("layout").size() == job.messages.spaces.size()) {
         job.messages.spaces = spaces_from_json(earlier_->at("layout"));
+        job.messages.validate();
     }
 }
 

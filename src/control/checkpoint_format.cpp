@@ -51,6 +51,10 @@ nlohmann::json describe_search(const Request& request) {
     if (job.target.threshold()) {
         target["at_most"] = job.target.threshold()->hex();
     }
+    // With --any, a solved message is left out of ranges below its solution, which then hide lower ones.
+    if (job.messages.prefixes.size() > 1 && request.goal.order == Goal::Order::any) {
+        target["any"] = true;
+    }
     const auto& free = job.free_length;
     return {{"message", message_digest(job.messages)},
             {"hash", traits(job.messages.hash).name},

@@ -187,7 +187,11 @@ void Crew::stop() {
     stopped_ = true;
     for (auto& [id, worker] : workers_) {
         // A worker that is already late may never come back, and must not hold up the end.
-        worker.holding&& worker.holding->released ? worker.thread.abandon() : worker.thread.stop();
+        if (worker.holding && worker.holding->released) {
+            worker.thread.abandon();
+        } else {
+            worker.thread.stop();
+        }
     }
 }
 

@@ -22,7 +22,7 @@ FileLock::FileLock(std::string path) : path_(std::move(path)) {
                 throw InputError("it is in use by another search");
             }
             const std::string cause = errno_text();
-            throw ResourceError("can't write in " +
+            throw ResourceError((file_ ? "can't lock a file in " : "can't write in ") +
                                 printable(std::filesystem::path(path_).parent_path().string()) + ": " +
                                 cause);
         }

@@ -15,28 +15,27 @@ namespace {
 using Entry = JobFile::Entry;
 
 constexpr std::size_t kMaxJobFileBytes = 1 << 20;
-/// toml++ limits the nesting of values but not of dotted keys, and recurses on both.
-constexpr std::ptrdiff_t kMostDotsOutsideText = 1000;
+/// toml++ recurses on dotted keys without a limit, and takes quadratic time on tables. Each table or level
+/// needs a dot or an opening bracket, so a limit on those bounds both.
+constexpr std::size_t kMostNestingMarks = 4096;
 constexpr std::string_view kJobFileFormat = "1";
 
 InputError error_at(const std::string& path, std::size_t line, std::string_view cause) {
     return InputError(fmt::format("{}, line {}: {}", printable(path), line, cause));
 }
 
-void refuse_deep_keys(const std::string& path, std::string_view text) {
-    for (std::size_t line = 1; !text.empty(); ++line) {
-        const std::string_view content = text.substr(0, text.find('\n'));
-        // A long string may hold any number of dots, but only if it is the line's whole value.
-        const std::size_t equals = content.find('=');
-        const std::string_view value =
-            equals == std::string_view::npos ? "" : trim(content.substr(equals + 1));
-        const bool plain_key = content.substr(0, equals).find_first_of("\"'") == std::string_view::npos;
-        const bool is_text = plain_key && (value.starts_with('"') || value.starts_with('\''));
-        const std::string_view keys = is_text ? content.substr(0, equals) : content;
-        if (std::count(keys.begin(), keys.end(), '.') > kMostDotsOutsideText) {
-            throw error_at(path, line, "the keys are nested too deeply; a job file has no tables");
+/// Marks in strings and comments count too: telling them apart would take a second TOML parser.
+void refuse_deep_nesting(const std::string& path, std::string_view text) {
+    std::size_t line = 1;
+    std::size_t marks = 0;
+    for (const char each : text) {
+        line += each == '\n' ? 1 : 0;
+        if ((each == '.' || each == '[' || each == '{') && ++marks > kMostNestingMarks) {
+            throw error_at(path, line,
+                           fmt::format("more than {} dots and opening brackets; a job file has no nested "
+                                       "keys, and a long message goes in a prefix-file",
+                                       kMostNestingMarks));
         }
-        text.remove_prefix(std::min(text.size(), content.size() + 1));
     }
 }
 
@@ -137,7 +136,7 @@ JobFile read_job_file(const std::string& path) {
         throw InputError(printable(path) +
                          ": it holds zero bytes; save it as UTF-8, or as UTF-16 with a byte-order mark");
     }
-    refuse_deep_keys(path, text);
+    refuse_deep_nesting(path, text);
     toml::table table;
     try {
         table = toml::parse(text);

@@ -27,6 +27,12 @@ double chance_within(double hashes, const Target& target) {
     return hashes > 0 ? -std::expm1(hashes * std::log1p(-target.probability())) : 0;
 }
 
+/// Whoever gives a whole digest knows that it has a preimage, so the odds for a random hash say nothing.
+bool seeks_known_preimage(const Target& target) {
+    const Filter& filter = target.implied_filter();
+    return filter.bits() == filter.mask.bits() && filter.value.count_ones() > 0;
+}
+
 /// A stranger's own count is not to be taken on trust, so a cluster shows what the witnesses prove.
 std::string worker_rates(const Progress& progress) {
     std::vector<std::string> rates;
@@ -79,7 +85,7 @@ ProgressDisplay::ProgressDisplay(const Request& request, bool as_records)
     : request_(request), as_records_(as_records), next_log_line_(kFirstLogLine) {
     const auto last = request.shard.last_position();
     const double chance = chance_within(last ? static_cast<double>(*last) + 1 : 0, request.job->target);
-    if (chance < kHopelessChance) {
+    if (chance < kHopelessChance && !seeks_known_preimage(request.job->target)) {
         log(Severity::warning, "this range holds a solution with probability " + format_chance(chance));
     }
 }
@@ -106,7 +112,9 @@ std::string ProgressDisplay::status_line(const Progress& progress) const {
                                     time ? ", " + format_duration(*time) + " left" : ""));
     } else if (time) {
         // The search is memoryless: the time stays the same however long it has run.
-        parts.push_back("chance " + format_chance(chance_by_now(progress)));
+        if (progress.solutions == 0 && !seeks_known_preimage(request_.job->target)) {
+            parts.push_back("chance " + format_chance(chance_by_now(progress)));
+        }
         parts.push_back("expected " + format_duration(*time));
     }
     if (progress.solutions > 0) {
