@@ -57,3 +57,12 @@ target_compile_definitions(cluster_tests PRIVATE
 add_executable(simulated_workers cluster/capacity/simulated_workers.cpp)
 noncegrid_configure(simulated_workers)
 target_link_libraries(simulated_workers PRIVATE noncegrid_cluster noncegrid_cpu)
+
+noncegrid_tests(control noncegrid_control)
+target_compile_definitions(control_tests PRIVATE NONCEGRID_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
+add_subdirectory(fuzz)
+
+noncegrid_tests(cli noncegrid_puzzles)
+add_dependencies(cli_tests noncegrid_cli)
+target_compile_definitions(cli_tests PRIVATE
+    NONCEGRID_BINARY="$<TARGET_FILE:noncegrid_cli>" NONCEGRID_SOURCE="${PROJECT_SOURCE_DIR}")

@@ -1,0 +1,128 @@
+// Signals, checkpoints, progress and forecasts, through the executable.
+#include <nlohmann/json.hpp>
+#include <sstream>
+
+#include "tests/cli/shell.hpp"
+#include "verify/hasher.hpp"
+
+namespace noncegrid::test {
+namespace {
+
+using testing::HasSubstr;
+using testing::Not;
+
+const std::string kSearchAbc = "noncegrid search text --prefix abc --backend cpu --threads 2 ";
+
+std::vector<nlohmann::json> records_in(const std::string& output) {
+    std::vector<nlohmann::json> records;
+    std::istringstream lines(output);
+    for (std::string line; std::getline(lines, line);) {
+        records.push_back(nlohmann::json::parse(line));
+    }
+    return records;
+}
+
+class LongRun : public InShell {
+protected:
+    /// Starts a search that writes to the files out and err, and signals it once `ready` succeeds.
+    ProgramResult signal_when(const std::string& search, const std::string& ready,
+                              const std::string& signal) const {
+        const int status =
+            shell("touch out err; " + search + " --time-limit 60s >out 2>err & until " + ready +
+                  " || ! kill -0 $!; do sleep 0.02; done; kill -" + signal + " $!; wait $!")
+                .status;
+        return {status, read("out"), read("err")};
+    }
+
+    nlohmann::json saved() const {
+        const Bytes file = read("saved");
+        return nlohmann::json::parse(file.substr(file.find('\n')));
+    }
+};
+
+TEST_F(LongRun, StopsOnASignalSavesAndShowsTheBestHash) {
+    for (const auto& [signal, status] : {std::pair{"INT", 130}, {"TERM", 143}}) {
+        shell("rm -f saved");
+        const ProgramResult result = signal_when(kSearchAbc + "--zero-bits 90 --json --checkpoint saved",
+                                                 "grep -qs nearest saved", signal);
+        EXPECT_EQ(result.status, status);
+        const nlohmann::json summary = records_in(result.output).at(0);
+        EXPECT_EQ(summary["status"], "interrupted");
+        EXPECT_EQ(summary["hashes"], saved()["hashes"]);
+        const auto best = openssl_hash(HashKind::sha256, "abc" + summary["best"]["index"].get<std::string>());
+        EXPECT_THAT(result.errors, HasSubstr("best hash so far: " + best.hex()));
+        EXPECT_EQ(shell("echo saved*").output, "saved\n");
+    }
+}
+
+TEST_F(LongRun, StopsOnASignalThoughNobodyReadsItsOutput) {
+    const ProgramResult result =
+        shell("mkfifo pipe; exec 3<>pipe; " + kSearchAbc +
+              "--zero-bits 1 --all --checkpoint saved >pipe & read -r <&3; sleep 0.3; kill $!; wait $!");
+    EXPECT_EQ(result.status, 143);
+    EXPECT_THAT(saved()["solutions"], Not(testing::IsEmpty()));
+}
+
+TEST_F(LongRun, EndsInTheUninterruptedSolutionsAfterAKill) {
+    const std::string search = kSearchAbc + "--zero-bits 16 ";
+    ASSERT_EQ(
+        signal_when(search + "--all --checkpoint saved", "grep -qs '\"solutions\":..0' saved", "KILL").status,
+        137);
+    const std::string more = "--solutions " + std::to_string(saved()["solutions"].size() + 20);
+    const ProgramResult resumed = shell(search + more + " --checkpoint saved");
+    EXPECT_THAT(resumed.errors, HasSubstr("resuming after"));
+    EXPECT_EQ(resumed.output, shell(search + more).output);
+}
+
+TEST_F(LongRun, KeepsTheLastGoodCheckpointWhenTheDiskIsFull) {
+    // The first save fits in the 1 KiB that a file may take, and none with solutions does.
+    const std::string search = kSearchAbc + "--zero-bits 4 --all --count 8000";
+    const ProgramResult full = shell("ulimit -f 1; " + search + " --checkpoint saved");
+    EXPECT_EQ(full.status, 3);
+    EXPECT_THAT(full.errors, HasSubstr("the last good checkpoint is kept"));
+    EXPECT_EQ(shell("echo saved*").output, "saved\n");
+    const ProgramResult resumed = shell(search + " --checkpoint saved");
+    EXPECT_EQ(resumed.status, 0);
+    EXPECT_EQ(resumed.output, shell(search).output);
+}
+
+TEST_F(LongRun, PrintsProgressRecordsWithAProvedRate) {
+    const auto records = records_in(
+        signal_when(kSearchAbc + "--zero-bits 90 --json --progress", "[ $(wc -l <out) -ge 2 ]", "INT")
+            .output);
+    ASSERT_GE(records.size(), 3U);
+    const nlohmann::json& progress = records[1];
+    EXPECT_EQ(progress["type"], "progress");
+    EXPECT_EQ(progress["devices"][0]["hashes"], progress["hashes"]);
+    const double hashes = std::stod(progress["hashes"].get<std::string>());
+    EXPECT_NEAR(progress["chance"].get<double>() * 0x1p90 / hashes, 1, 1e-6);
+    const double margin =
+        progress["proved_interval"][1].get<double>() - progress["proved_interval"][0].get<double>();
+    EXPECT_NEAR(progress["proved_hashes_per_second"], progress["hashes_per_second"], 2 * margin);
+    EXPECT_FALSE(progress.contains("fraction_done"));
+    EXPECT_EQ(records.back()["type"], "summary");
+}
+
+TEST_F(LongRun, SaysOnceThatASearchWillTakeYears) {
+    const std::string errors =
+        signal_when(kSearchAbc + "--zero-bits 70", "grep -q expected err", "INT").errors;
+    EXPECT_THAT(errors, testing::ContainsRegex("expected time: [0-9,]+ years\n"));
+    EXPECT_EQ(errors.find("expected time"), errors.rfind("expected time"));
+    EXPECT_THAT(errors, Not(HasSubstr("\x1b")));
+}
+
+TEST_F(LongRun, SaysThatARangeIsUnlikelyToHoldASolution) {
+    EXPECT_THAT(shell(kSearchAbc + "--zero-bits 19 --count 1024").errors,
+                HasSubstr("this range holds a solution with probability 0.2%"));
+    EXPECT_THAT(shell(kSearchAbc + "--zero-bits 9 --count 1024").errors, Not(HasSubstr("probability")));
+}
+
+TEST_F(LongRun, GivesNoOddsAgainstAKnownPreimage) {
+    const ProgramResult result =
+        shell(kSearchAbc + "--length 4 --starts-with " + openssl_hash(HashKind::sha256, "abc4711").hex());
+    EXPECT_THAT(result.output, testing::StartsWith("4711\t"));
+    EXPECT_THAT(result.errors, Not(HasSubstr("probability")));
+}
+
+}  // namespace
+}  // namespace noncegrid::test
