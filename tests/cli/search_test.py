@@ -129,6 +129,8 @@ class Failures(unittest.TestCase):
             "--mask 0f": r"--mask and --value",
             "--zero-bits 4 --ends-with a": r"--zero-bits can't be combined with --ends-with",
             "--zero-bit 4": r"'--zero-bit' .*did you mean --zero-bits",
+            "--zeros 4": r"'--zeros' .*did you mean --zero-bits",
+            "--difficulty 4": r"'--difficulty' .*--help",
             "--zero-bits 4 --zero-bits 5": r"--zero-bits is given more than once",
             "--zero-bits": r"--zero-bits",
             "--zero-bits 4 --prefix-file /dev/zero": r"--prefix-file: .*limit of 4 MiB",

@@ -76,6 +76,15 @@ const Command* Command::subcommand(std::string_view word) const {
 std::string suggestion(std::string_view word, const std::vector<std::string>& known, std::string_view lead) {
     constexpr std::size_t longest_name = 40;
     word = word.substr(0, longest_name);
+    // Part of a name, as in --bits or --zeros for --zero-bits, is a better clue than a few letters in common.
+    const auto holds_word = [&](const std::string& name) {
+        const std::size_t dash = name.find('-');
+        return dash != std::string::npos && (word == name.substr(dash + 1) || word == name.substr(0, dash) ||
+                                             word == name.substr(0, dash) + "s");
+    };
+    if (const auto whole = std::find_if(known.begin(), known.end(), holds_word); whole != known.end()) {
+        return fmt::format("; did you mean {}{}?", lead, *whole);
+    }
     const auto nearest =
         std::min_element(known.begin(), known.end(), [&](const std::string& a, const std::string& b) {
             return edit_distance(word, a) < edit_distance(word, b);

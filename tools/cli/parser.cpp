@@ -82,8 +82,9 @@ void collect_inputs(Arguments& arguments, const std::vector<std::string>& rest,
         } else if (!options_ended && word.size() > 1 && word[0] == '-') {
             const std::string name = word.substr(0, word.find('='));
             const std::string bare = name.substr(std::min(name.find_first_not_of('-'), name.size()));
+            const std::string hint = suggestion(bare, names_of(command.options()), "--");
             throw InputError(fmt::format("{} is not an option of '{}'{}", quote(name), invocation.path,
-                                         suggestion(bare, names_of(command.options()), "--")));
+                                         hint.empty() ? "; --help lists them" : hint));
         } else if (command.input.name.empty() || (!command.input.many && !arguments.inputs.empty())) {
             throw InputError(
                 fmt::format("unexpected argument {}; see '{} --help'", quote(word), invocation.path));
