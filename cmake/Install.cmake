@@ -10,7 +10,7 @@ install(FILES ${PROJECT_BINARY_DIR}/noncegridConfigVersion.cmake DESTINATION ${p
 
 install(DIRECTORY configs examples DESTINATION ${CMAKE_INSTALL_DATADIR}/noncegrid)
 install(DIRECTORY docs TYPE DOC)
-install(FILES README.md TYPE DOC OPTIONAL)
+install(FILES README.md TYPE DOC)
 install(FILES LICENSE TYPE DOC RENAME copyright)
 
 if(NONCEGRID_CLI)
