@@ -42,17 +42,24 @@ bool Tuning::uses_fp64() const {
 }
 
 Tuning default_tuning(const Shape& shape, const GpuModel& gpu) {
-    Tuning tuning;
-    tuning.resident_threads = 512;
     if (shape.hash == HashKind::sha512) {
         // 64-bit additions carry, and 64-bit rotations are two instructions: neither trick applies.
-        tuning.fuse_rotate = tuning.imad_adds = false;
-    } else if (shape.hash != HashKind::sha1 && gpu.architecture == 90 && gpu.fast_fp64) {
-        const bool schedule_in_loop = shape.extends_schedule_for_each_hash();
-        tuning.round_styles = schedule_in_loop ? "0" : "14";
-        tuning.fp64_schedule_shifts = schedule_in_loop ? 5 : 0;
+        return {.fuse_rotate = false, .imad_adds = false};
     }
-    return tuning;
+    if (gpu.architecture != 90 || !gpu.fast_fp64) {
+        return {};
+    }
+    // The winners of `bench tune` on an H100.
+    if (shape.hash == HashKind::sha1) {
+        return {};
+    }
+    if (shape.hash == HashKind::sha256d || shape.tail != TailKind::none) {
+        return {.fp64_schedule_shifts = 5};
+    }
+    if (shape.extends_schedule_for_each_hash()) {
+        return {.round_styles = "004", .fp64_schedule_shifts = 4, .resident_threads = 512};
+    }
+    return {.round_styles = "144", .candidates_per_thread = 2, .resident_threads = 512};
 }
 
 }  // namespace noncegrid
