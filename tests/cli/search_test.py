@@ -11,9 +11,7 @@ from itertools import accumulate
 from pathlib import Path
 
 BINARY = os.environ["NONCEGRID"]
-GENESIS = (
-    "01000000" + "00" * 32 + "3ba3edfd7a7b12b27ac72c3e67768f617fc81bc3888a51323a9fb8aa4b1e5e4a29ab5f49ffff001d"
-)
+GENESIS = "01000000" + "00" * 32 + "3ba3edfd7a7b12b27ac72c3e67768f617fc81bc3888a51323a9fb8aa4b1e5e4a29ab5f49ffff001d"
 
 
 def run(*words, **options):
@@ -61,7 +59,18 @@ class Text(unittest.TestCase):
         hits = winners("ends:", range(9000), "00")
         for inset in (0, 1):
             first, last = hits[2] + inset, hits[9] - inset
-            job = ["text", "--prefix", "ends:", "--zero-bits", 8, "--start", first, "--count", last - first + 1, "--all"]
+            job = [
+                "text",
+                "--prefix",
+                "ends:",
+                "--zero-bits",
+                8,
+                "--start",
+                first,
+                "--count",
+                last - first + 1,
+                "--all",
+            ]
             self.assertEqual(indices(*job), hits[2 + inset : 10 - inset])
             self.assertEqual(records("search", *job, kind="summary")[0]["hashes"], str(last - first + 1))
 
@@ -146,7 +155,9 @@ class Failures(unittest.TestCase):
             self.assertRegex(done.stderr, pattern)
 
     def test_cuda_without_a_gpu_is_a_device_failure(self):
-        done = run("search", "text", "--zero-bits", 4, "--backend", "cuda", env=os.environ | {"CUDA_VISIBLE_DEVICES": ""})
+        done = run(
+            "search", "text", "--zero-bits", 4, "--backend", "cuda", env=os.environ | {"CUDA_VISIBLE_DEVICES": ""}
+        )
         self.assertEqual((done.returncode, done.stdout), (3, ""))
 
     def test_a_full_disk_under_stdout_is_an_error(self):
@@ -177,7 +188,9 @@ class OtherCommands(unittest.TestCase):
         self.assertIn("pppp pppn xxxx yyy. .... ....", run(*job).stdout)
         (plan,) = records(*job, kind="plan")
         self.assertEqual((plan["expected_hashes"], plan["y_values"], plan["shared_schedule"]), (2**40, 64**3, False))
-        (small,) = records("plan", "text", "--length=4", "--zero-bits=9", "--block=32", "--backend=emulate", kind="plan")
+        (small,) = records(
+            "plan", "text", "--length=4", "--zero-bits=9", "--block=32", "--backend=emulate", kind="plan"
+        )
         self.assertEqual(small["idle_threads"], (32 - small["x_values"]) * small["grid"][1])
 
     def test_bench_times_the_users_job_without_a_target(self):
