@@ -44,6 +44,24 @@ private:
     boost::asio::io_context* loop_;
 };
 
+/// Hears the signals on a loop of its own, so that it can be asked while the controller's is held up.
+class SignalWatch {
+public:
+    SignalWatch() {
+        signals_.async_wait([this](const boost::system::error_code& cancelled, int) { heard_ = !cancelled; });
+    }
+
+    bool heard() {
+        events_.poll();
+        return heard_;
+    }
+
+private:
+    boost::asio::io_context events_{1};
+    boost::asio::signal_set signals_{events_, SIGINT, SIGTERM};
+    bool heard_ = false;
+};
+
 /// Returns false if it was stopped.
 bool sleep_unless_stopped(Seconds time, const std::stop_token& stop) {
     std::mutex mutex;
@@ -72,12 +90,15 @@ public:
         if (options.handle_signals) {
             signals_.add(SIGINT);
             signals_.add(SIGTERM);
+            watch_.emplace();
         }
     }
 
     Loop(const Loop&) = delete;
     Loop& operator=(const Loop&) = delete;
     ~Loop() { dismiss(); }
+
+    bool signalled() { return watch_ && watch_->heard(); }
 
     void resume(const SavedState& state) {
         Verifier verifier(request_.job);
@@ -320,6 +341,7 @@ private:
 
     boost::asio::io_context events_{1};
     boost::asio::signal_set signals_{events_};
+    std::optional<SignalWatch> watch_;
     boost::asio::steady_timer ticker_{events_};
     boost::asio::steady_timer deadline_{events_};
     std::shared_ptr<Mailbox> mailbox_ = std::make_shared<Mailbox>(events_);
@@ -349,6 +371,10 @@ Controller::~Controller() = default;
 
 void Controller::resume(const SavedState& state) {
     loop_->resume(state);
+}
+
+bool Controller::signalled() {
+    return loop_->signalled();
 }
 
 Outcome Controller::run(Workforce workforce, const std::stop_token& stop) {

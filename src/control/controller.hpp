@@ -48,6 +48,9 @@ public:
     /// Call it once.
     Outcome run(Workforce workforce, const std::stop_token& stop = {});
 
+    /// Whether SIGINT or SIGTERM has come: for an observer that blocks, and so holds up the search's end.
+    bool signalled();
+
 private:
     class Loop;
     std::unique_ptr<Loop> loop_;

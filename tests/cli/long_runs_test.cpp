@@ -56,11 +56,16 @@ TEST_F(LongRun, StopsOnASignalSavesAndShowsTheBestHash) {
 }
 
 TEST_F(LongRun, StopsOnASignalThoughNobodyReadsItsOutput) {
-    const ProgramResult result =
-        shell("mkfifo pipe; exec 3<>pipe; " + kSearchAbc +
-              "--zero-bits 1 --all --checkpoint saved >pipe & read -r <&3; sleep 0.3; kill $!; wait $!");
-    EXPECT_EQ(result.status, 143);
-    EXPECT_THAT(saved()["solutions"], Not(testing::IsEmpty()));
+    // The pipe is full from the start. With 1 bit the signal comes in a write, and with 90 before the first.
+    for (const char* bits : {"1", "90"}) {
+        const ProgramResult result = shell(
+            "rm -f pipe saved; mkfifo pipe; exec 3<>pipe; dd if=/dev/zero of=pipe oflag=nonblock; timeout -s "
+            "KILL 30 " +
+            kSearchAbc + "--all --json --checkpoint saved --zero-bits " + bits +
+            " >pipe & until [ -e saved ] || ! kill -0 $!; do sleep 0.02; done; sleep 0.2; kill $!; wait $!");
+        EXPECT_EQ(result.status, 143) << bits;
+        EXPECT_THAT(result.errors, HasSubstr("stopped with"));
+    }
 }
 
 TEST_F(LongRun, EndsInTheUninterruptedSolutionsAfterAKill) {

@@ -17,19 +17,32 @@
 namespace noncegrid::cli {
 namespace {
 
-constexpr int kPatienceAfterSignalMs = 100;
+constexpr int kStalledReaderMs = 100;
 
-/// Waits until a pipe has room. Once a signal has come, a reader that has stalled is not waited for: the
-/// search must still stop and save. Returns false then.
+/// One for the process, as stdout is.
+struct ReaderPatience {
+    std::function<bool()> must_stop;
+    bool given_up = false;
+};
+
+ReaderPatience& reader_patience() {
+    static ReaderPatience patience;
+    return patience;
+}
+
+/// Waits until a pipe has room. Returns false once the reader is given up, and from then on, so that what it
+/// does get has no gap.
 bool wait_for_room() {
-    static int timeout_ms = -1;
-    pollfd out{STDOUT_FILENO, POLLOUT, 0};
-    int ready = poll(&out, 1, timeout_ms);
-    for (; ready < 0 && errno == EINTR; ready = poll(&out, 1, timeout_ms)) {
-        timeout_ms = timeout_ms == 0 ? 0 : kPatienceAfterSignalMs;
+    ReaderPatience& patience = reader_patience();
+    while (!patience.given_up) {
+        pollfd out{STDOUT_FILENO, POLLOUT, 0};
+        const int ready = poll(&out, 1, kStalledReaderMs);
+        if (ready > 0 || (ready < 0 && errno != EINTR)) {
+            return true;
+        }
+        patience.given_up = ready == 0 && patience.must_stop && patience.must_stop();
     }
-    timeout_ms = ready == 0 ? 0 : timeout_ms;
-    return ready != 0;
+    return false;
 }
 
 bool stdout_is_pipe() {
@@ -70,6 +83,10 @@ void print_in_bulk(std::string_view text) {
     while (!text.empty() && wait_for_room()) {
         text.remove_prefix(write_some(text));
     }
+}
+
+void give_up_stalled_reader_when(std::function<bool()> must_stop) {
+    reader_patience().must_stop = std::move(must_stop);
 }
 
 void require_reader() {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <exception>
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -15,6 +16,9 @@ void print(std::string_view text);
 
 /// The same in large writes, for a command that has nothing to save if a signal ends it.
 void print_in_bulk(std::string_view text);
+
+/// While a pipe stays full, `print` asks `must_stop`, and if so drops all further output. Empty for never.
+void give_up_stalled_reader_when(std::function<bool()> must_stop);
 
 /// Throws OutputClosed if the reader of a pipe has gone, even though there is nothing to print.
 void require_reader();
