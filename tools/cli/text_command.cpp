@@ -44,6 +44,15 @@ Bytes read_message_part(const Arguments& arguments, const std::string& part) {
     return arguments.read(part + "-hex", parse_hex).value_or(arguments.text(part).value_or(""));
 }
 
+void warn_of_trailing_space(const PrefixList& list) {
+    for (std::size_t i = 0; i < list.prefixes.size(); ++i) {
+        if (list.prefixes[i].ends_with(' ') || list.prefixes[i].ends_with('\t')) {
+            return log(Severity::warning, "--prefixes: line " + std::to_string(list.line_numbers[i]) +
+                                              " ends in white space, which is part of the message");
+        }
+    }
+}
+
 HashKind read_text_hash(const Arguments& arguments) {
     if (arguments.text("suffix-file") == "-" &&
         (arguments.text("prefix-file") == "-" || arguments.text("prefixes") == "-")) {
@@ -75,6 +84,7 @@ Puzzle make_text(const Arguments& arguments, const std::string& /*memo*/) {
         return parse_prefix_list(read_text_file(path, kMaxPrefixListBytes));
     };
     if (auto list = arguments.read("prefixes", read_list)) {
+        warn_of_trailing_space(*list);
         text.prefix = std::move(*list);
     } else {
         text.prefix = read_message_part(arguments, "prefix");
