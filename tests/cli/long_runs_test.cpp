@@ -108,6 +108,22 @@ TEST_F(LongRun, PrintsProgressRecordsWithAProvedRate) {
     EXPECT_EQ(records.back()["type"], "summary");
 }
 
+TEST_F(LongRun, FitsWholePartsOfItsLiveLineToTheTerminal) {
+    const auto screen = [&](const std::string& columns) {
+        return shell(
+                   "rm -f screen; touch screen; { for _ in {1..1500}; do grep -q 'H/s |' screen && break; "
+                   "sleep 0.02; done; printf '\\3'; } | "
+                   "TERM=xterm NO_COLOR=1 SHELL=/bin/sh script -qc 'stty cols " +
+                   columns + "; exec " + kSearchAbc +
+                   "--zero-bits 60 --time-limit 60s' /dev/null >screen; cat screen")
+            .output;
+    };
+    EXPECT_THAT(screen("120"), testing::ContainsRegex("% \\| expected [^|]* \\| best [0-9]+ bits\x1b\\[K"));
+    const std::string narrow = screen("30");
+    EXPECT_THAT(narrow, testing::ContainsRegex("\rcpu [0-9.]+ .?H/s \\| [0-9.]+ .?H\x1b\\[K"));
+    EXPECT_THAT(narrow, HasSubstr("info: stopped"));
+}
+
 TEST_F(LongRun, SaysOnceThatASearchWillTakeYears) {
     const std::string errors =
         signal_when(kSearchAbc + "--zero-bits 70", "grep -q expected err", "INT").errors;

@@ -18,6 +18,11 @@ std::string_view environment(const char* name) {
     return value != nullptr ? value : "";
 }
 
+/// Drops the parts of a status line that don't fit, since a number that is cut short reads as another.
+std::string whole_parts_within(const std::string& line, std::size_t width) {
+    return line.size() <= width ? line : line.substr(0, std::min(line.rfind(" | ", width), width));
+}
+
 class Console {
 public:
     Console()
@@ -55,7 +60,7 @@ private:
             winsize size{};
             const std::size_t columns =
                 ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 1 ? size.ws_col : 80;
-            std::fputs(("\r" + line.substr(0, columns - 1) + "\x1b[K").c_str(), stderr);
+            std::fputs(("\r" + whole_parts_within(line, columns - 1) + "\x1b[K").c_str(), stderr);
         }
         status_shown_ = !line.empty();
     }

@@ -21,7 +21,7 @@ constexpr Seconds kFirstLogLine{10};
 constexpr Seconds kLongestLogInterval{600};
 constexpr Seconds kTimeWorthAHint{60};
 constexpr std::size_t kMostDevicesShown = 4;
-constexpr std::size_t kBarWidth = 20;
+constexpr std::size_t kBarWidth = 12;
 
 double chance_within(double hashes, const Target& target) {
     return hashes > 0 ? -std::expm1(hashes * std::log1p(-target.probability())) : 0;
@@ -31,6 +31,18 @@ double chance_within(double hashes, const Target& target) {
 bool seeks_known_preimage(const Target& target) {
     const Filter& filter = target.implied_filter();
     return filter.bits() == filter.mask.bits() && filter.value.count_ones() > 0;
+}
+
+/// Its zero bits where a low hash is sought, or else the end of it that the target is about.
+std::string hash_in_brief(const Digest& hash, const Target& target) {
+    const Filter& filter = target.implied_filter();
+    if (!filter.mask.bit(0) && filter.mask.bit(filter.mask.bits() - 1)) {
+        return ".." + hash.hex().substr(2 * hash.size() - 16);
+    }
+    if (filter == Target::leading_zeros(hash.size(), filter.bits()).implied_filter()) {
+        return fmt::format("{} bits", hash.leading_zero_bits());
+    }
+    return hash.hex().substr(0, 16) + "..";
 }
 
 /// A stranger's own count is not to be taken on trust, so a cluster shows what the witnesses prove.
@@ -122,11 +134,7 @@ std::string ProgressDisplay::status_line(const Progress& progress) const {
         parts.push_back(fmt::format("{} found", progress.solutions));
     }
     if (progress.nearest) {
-        const std::string hex = progress.nearest->hash.hex();
-        const Digest& mask = request_.job->target.implied_filter().mask;
-        const bool end_matters = !mask.bit(0) && mask.bit(mask.bits() - 1);
-        parts.push_back("best " +
-                        (end_matters ? ".." + hex.substr(hex.size() - 16) : hex.substr(0, 16) + ".."));
+        parts.push_back("best " + hash_in_brief(progress.nearest->hash, request_.job->target));
     }
     return fmt::to_string(fmt::join(parts, " | "));
 }
