@@ -103,8 +103,8 @@ NodeId Dataflow::total(const Sum& value) {
     auto [hoisted, terms] = regroup(value, Op::add);
     std::stable_partition(terms.begin(), terms.end(),
                           [](const Sum::Term& term) { return term.op == Op::add; });
-    for (auto node = hoisted.rbegin(); node != hoisted.rend(); ++node) {
-        terms.insert(terms.begin(), {*node});
+    for (std::size_t i = 0; i < hoisted.size(); ++i) {
+        terms.insert(terms.begin() + static_cast<std::ptrdiff_t>(i), {hoisted[i]});
     }
     NodeId sum = 0;
     for (const Sum::Term& term : terms) {
