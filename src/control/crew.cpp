@@ -13,6 +13,9 @@ namespace {
 /// they give.
 constexpr double kLeastHelperShare = 0.01;
 constexpr double kLatenessFactor = 4;
+/// A thread that is left running may use OpenSSL while the process's exit takes it apart, so only one that is
+/// really stuck is left.
+constexpr std::chrono::seconds kTimeToLeave{1};
 
 }  // namespace
 
@@ -23,6 +26,18 @@ Crew::Crew(const Request& request, Agenda& agenda, Patience patience, Notify not
       patience_(patience),
       notify_(std::move(notify)),
       deliver_(std::move(deliver)) {}
+
+Crew::~Crew() {
+    const auto deadline = Clock::now() + kTimeToLeave;
+    for (auto& [id, worker] : workers_) {
+        if (worker.holding && worker.holding->released) {
+            worker.thread.abandon_at(deadline);
+        }
+    }
+    for (ScanThread& thread : leaving_) {
+        thread.abandon_at(deadline);
+    }
+}
 
 void Crew::enlist(Recruit recruit) {
     if (stopped_) {
@@ -126,7 +141,11 @@ void Crew::receive(WorkerId id, ScanResult result) {
 void Crew::retire(WorkerId id, const std::string& reason, bool at_fault) {
     Worker& worker = workers_.at(id);
     release(worker);
-    worker.thread.abandon();
+    // Dropped first, so that the device is freed on its own thread.
+    worker.recruit.backend.reset();
+    leaving_.remove_if([](const ScanThread& thread) { return thread.has_ended(); });
+    leaving_.push_back(std::move(worker.thread));
+    leaving_.back().stop();
     --devices_.at(worker.device).workers;
     last_failure_ = fmt::format("{} {}: {}", worker.device, at_fault ? "was retired" : "has left", reason);
     if (at_fault || !stopped_) {
@@ -186,12 +205,7 @@ void Crew::reassess() {
 void Crew::stop() {
     stopped_ = true;
     for (auto& [id, worker] : workers_) {
-        // A worker that is already late may never come back, and must not hold up the end.
-        if (worker.holding && worker.holding->released) {
-            worker.thread.abandon();
-        } else {
-            worker.thread.stop();
-        }
+        worker.thread.stop();
     }
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <list>
 #include <map>
 
 #include "control/agenda.hpp"
@@ -30,6 +31,10 @@ public:
     /// controller's.
     Crew(const Request& request, Agenda& agenda, Patience patience, Notify notify,
          std::function<void(WorkerId, ScanResult)> deliver);
+    Crew(const Crew&) = delete;
+    Crew& operator=(const Crew&) = delete;
+    /// Waits for the threads, but only briefly for those of late or retired workers.
+    ~Crew();
 
     void enlist(Recruit recruit);
     /// Gives a lease to each idle worker that can be of use.
@@ -89,6 +94,8 @@ private:
 
     std::map<WorkerId, Worker> workers_;
     std::vector<WorkerId> idle_;
+    /// Threads of retired workers, until they end.
+    std::list<ScanThread> leaving_;
     WorkerId next_id_ = 0;
     std::map<std::string, DeviceProgress> devices_;
     double total_rate_ = 0;

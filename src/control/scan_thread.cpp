@@ -46,15 +46,22 @@ struct ScanThread::Inbox {
 
 ScanThread::ScanThread(std::shared_ptr<const Job> job, std::shared_ptr<Backend> backend,
                        std::function<void(ScanResult)> deliver)
-    : inbox_(std::make_shared<Inbox>()),
-      // The thread owns all that it uses, since it may be abandoned.
-      thread_([inbox = inbox_, job = std::move(job), backend = std::move(backend),
-               deliver = std::move(deliver)](const std::stop_token& stop) {
-          std::optional<Verifier> verifier;
-          while (const auto lease = inbox->wait(stop)) {
-              deliver(scan_and_inspect(job, *backend, verifier, *lease, stop));
-          }
-      }) {}
+    : inbox_(std::make_shared<Inbox>()) {
+    std::promise<void> end;
+    ended_ = end.get_future();
+    // The thread owns all that it uses, since it may be abandoned.
+    thread_ = std::jthread([inbox = inbox_, job = std::move(job), backend = std::move(backend),
+                            deliver = std::move(deliver),
+                            end = std::move(end)](const std::stop_token& stop) mutable {
+        std::optional<Verifier> verifier;
+        while (const auto lease = inbox->wait(stop)) {
+            deliver(scan_and_inspect(job, *backend, verifier, *lease, stop));
+        }
+        // Freeing a broken device can hang too.
+        backend.reset();
+        end.set_value();
+    });
+}
 
 void ScanThread::assign(Lease lease) {
     const std::scoped_lock lock(inbox_->mutex);
@@ -62,9 +69,9 @@ void ScanThread::assign(Lease lease) {
     inbox_->filled.notify_one();
 }
 
-void ScanThread::abandon() {
+void ScanThread::abandon_at(Clock::time_point deadline) {
     stop();
-    if (thread_.joinable()) {
+    if (ended_.wait_until(deadline) != std::future_status::ready) {
         thread_.detach();
     }
 }

@@ -2,10 +2,12 @@
 #pragma once
 
 #include <functional>
+#include <future>
 #include <memory>
 #include <thread>
 
 #include "control/audit.hpp"
+#include "core/numbers.hpp"
 
 namespace noncegrid {
 
@@ -26,13 +28,15 @@ public:
     void assign(Lease lease);
     /// The scan in progress ends early and is delivered; no other starts.
     void stop() { thread_.request_stop(); }
-    /// Stops without ever waiting for the thread, which may be stuck in its device.
-    void abandon();
+    bool has_ended() const { return ended_.wait_for(Seconds(0)) == std::future_status::ready; }
+    /// Stops, and waits no longer than `deadline` for the thread, which may be stuck in its device.
+    void abandon_at(Clock::time_point deadline);
 
 private:
     struct Inbox;
 
     std::shared_ptr<Inbox> inbox_;
+    std::future<void> ended_;
     std::jthread thread_;
 };
 

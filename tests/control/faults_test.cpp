@@ -113,6 +113,13 @@ TEST(Controller, RetiresABackendThatHangs) {
     EXPECT_THAT(run.outcome.failure, HasSubstr("bad was retired: it has not answered"));
 }
 
+TEST(Controller, LeavesNoThreadOfARetiredBackendRunning) {
+    Workforce workforce{{mock("bad", stall)}};
+    const std::weak_ptr<Backend> backend = workforce.recruits[0].backend;
+    run_search(request_for(counter_job(6), 100), std::move(workforce), {.hung = Seconds(0.05)});
+    EXPECT_TRUE(backend.expired());
+}
+
 TEST(Controller, RetiresABackendThatIsNeverReady) {
     const auto not_ready = [](const Lease&, ScanReport& report, const std::stop_token&) { report = {}; };
     const Transcript run =
