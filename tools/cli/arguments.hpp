@@ -2,6 +2,7 @@
 // completions all read that one description.
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <map>
 #include <optional>
