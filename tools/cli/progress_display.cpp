@@ -98,8 +98,7 @@ ProgressDisplay::ProgressDisplay(const Request& request, bool as_records)
     const auto last = request.shard.last_position();
     const double chance = chance_within(last ? static_cast<double>(*last) + 1 : 0, request.job->target);
     if (chance < kHopelessChance && !seeks_known_preimage(request.job->target)) {
-        log(Severity::warning, "unless one was planted there, this range holds a solution with probability " +
-                                   format_chance(chance));
+        log(Severity::warning, "this range holds a solution with probability " + format_chance(chance));
     }
 }
 
