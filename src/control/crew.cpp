@@ -73,8 +73,8 @@ bool Crew::lease_to(Worker& worker) {
     const double rate = worker.pace.rate();
     const double outlook = agenda_.outlook();
     const double hit_chance = std::ldexp(1, -static_cast<int>(agenda_.wanted().implied_filter().bits()));
-    auto task =
-        agenda_.take(worker.pace.lease_hashes(outlook / std::max({total_rate_, rate, 1.0}), hit_chance));
+    auto task = agenda_.take(
+        worker.pace.lease_hashes(outlook / std::max({total_rate_, rate, 1.0}), hit_chance, workers_.size()));
     if (!task) {
         return false;
     }

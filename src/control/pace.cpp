@@ -10,7 +10,9 @@ namespace {
 constexpr double kLeaseShareOfSearch = 1.0 / 8;
 constexpr double kShortestLeaseSeconds = 0.001;
 constexpr double kLeaseGrowth = 16;
-/// Bounds the memory that a lease's solutions take.
+/// These bound the memory that solutions take, however many workers there are.
+constexpr double kMostSolutionsInFlight = 16384;
+constexpr double kFewestSolutionsInALease = 64;
 constexpr double kMostSolutionsInALease = 4096;
 
 /// Enough to catch a shortfall of a sixth 99 times in 100, after rounding to a whole number of filter bits.
@@ -51,12 +53,14 @@ void Pace::record(double hashes, double seconds, std::size_t witnesses, double v
     }
 }
 
-double Pace::lease_hashes(double search_seconds, double hit_chance) const {
+double Pace::lease_hashes(double search_seconds, double hit_chance, std::size_t workers) const {
     const double seconds =
         std::min(std::max(search_seconds * kLeaseShareOfSearch, kShortestLeaseSeconds), lease_seconds_);
     const double by_time =
         rate() > 0 ? std::min(rate() * seconds, kLeaseGrowth * largest_lease_) : first_lease_;
-    return std::min(by_time, kMostSolutionsInALease / hit_chance);
+    const double solutions = std::clamp(kMostSolutionsInFlight / static_cast<double>(workers),
+                                        kFewestSolutionsInALease, kMostSolutionsInALease);
+    return std::min(by_time, solutions / hit_chance);
 }
 
 unsigned Pace::filter_bits(double hashes, double witnesses_so_far, std::size_t workers) const {

@@ -36,7 +36,7 @@ public:
 
     /// `search_seconds` is the time that the whole search is expected to need yet, and `hit_chance` the share
     /// of hashes that must be reported whatever the audit needs.
-    double lease_hashes(double search_seconds, double hit_chance) const;
+    double lease_hashes(double search_seconds, double hit_chance, std::size_t workers) const;
 
     /// The filter for a lease of this size. `witnesses_so_far` says whether the worker has shown itself yet.
     unsigned filter_bits(double hashes, double witnesses_so_far, std::size_t workers) const;

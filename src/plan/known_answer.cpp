@@ -8,6 +8,7 @@ namespace noncegrid {
 namespace {
 
 constexpr double kKnownAnswerBlocks = 128;
+constexpr std::size_t kSuffixPieceBytes = 4096;
 
 Launch corner_of(const Launch& launch) {
     Launch corner = launch;
@@ -42,9 +43,16 @@ public:
         }
         const Bytes nonce =
             corner_.frame->segment.pattern.write(hit.index + messages_.space(hit.message).first_numeral());
-        const Bytes rest = Bytes(prefix.substr(whole)) + nonce + messages_.suffix;
         HashState state = prefix_state_;
-        absorb(hash, state, rest + padding(hash, whole + rest.size()));
+        // In pieces: every thread runs this test, and a copy of a long suffix for each would add up.
+        Bytes rest = Bytes(prefix.substr(whole)) + nonce;
+        for (std::size_t at = 0; at < messages_.suffix.size(); at += kSuffixPieceBytes) {
+            rest.append(messages_.suffix, at, kSuffixPieceBytes);
+            const std::size_t ready = rest.size() - rest.size() % traits(hash).block_bytes();
+            absorb(hash, state, ByteView(rest).substr(0, ready));
+            rest.erase(0, ready);
+        }
+        absorb(hash, state, rest + padding(hash, prefix.size() + nonce.size() + messages_.suffix.size()));
         const Block words = read_block(hash, finish_hash(hash, state).bytes());
         for (std::size_t i = 0; i < corner_.mask.size(); ++i) {
             if ((words[i] & corner_.mask[i]) != corner_.value[i]) {

@@ -93,6 +93,14 @@ class Text(unittest.TestCase):
             job = ["text", "--prefix-file", f"{folder}/p", "--suffix-file", f"{folder}/s", "--starts-with", "0"]
             self.assertEqual(indices(*job, "--count", 40, "--all"), winners(prefix, range(40), "0", suffix))
 
+    def test_memory_stays_small_while_every_hash_is_printed(self):
+        words = [BINARY, "search", "text", "--zero-bits=0", "--all", "--count=500000", "--threads=16", "--quiet"]
+        if b"__asan_init" in Path(BINARY).read_bytes():
+            self.skipTest("AddressSanitizer keeps freed memory")
+        with subprocess.Popen(words, stdout=subprocess.PIPE) as child:
+            self.assertEqual(sum(1 for _ in child.stdout), 500000)
+            self.assertLess(os.wait4(child.pid, 0)[2].ru_maxrss, 64 * 1024)
+
     def test_values_that_look_like_options_or_lists_stay_text(self):
         for prefix in ("--all", "-x", "[a,b]", "", "a=", "--"):
             done = run("search", "text", "--prefix", prefix, "--suffix=", "--starts-with", "00")
