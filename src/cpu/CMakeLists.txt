@@ -15,3 +15,6 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
     noncegrid_kernel(sha_ni_sha1 -msha -msse4.1 -mno-avx)
     noncegrid_kernel(sha_ni_sha256 -msha -msse4.1 -mno-avx)
 endif()
+
+# Unoptimised, as in a sanitizer build, the emulator is too slow to test.
+set_source_files_properties(emulator.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O2)

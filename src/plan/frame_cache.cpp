@@ -19,7 +19,7 @@ void FrameCache::switch_to(const std::shared_ptr<const Messages>& messages) {
     if (messages_ != messages) {
         messages_ = messages;
         frames_.clear();
-        frame_bytes_ = 0;
+        recent_.clear();
         prefix_states_.clear();
     }
 }
@@ -29,17 +29,17 @@ std::shared_ptr<const Frame> FrameCache::frame(const std::shared_ptr<const Messa
     const std::scoped_lock lock(mutex_);
     switch_to(messages);
     const Key key{messages->prefixes[message].size(), messages->space(message).length_at(index), policy};
-    if (const auto known = frames_.find(key); known != frames_.end()) {
-        return known->second;
+    if (auto known = frames_[key].lock()) {
+        return known;
     }
     // A schedule is four or five times the size of its block.
     const std::size_t bytes = 5 * messages->suffix.size() + 4096;
-    if (frame_bytes_ + bytes > kFrameCacheBytes) {
-        frames_.clear();
-        frame_bytes_ = 0;
+    while (!recent_.empty() && (recent_.size() + 1) * bytes > kFrameCacheBytes) {
+        recent_.pop_front();
     }
-    frame_bytes_ += bytes;
-    return frames_[key] = std::make_shared<const Frame>(make_frame(*messages, message, index, policy));
+    recent_.push_back(std::make_shared<const Frame>(make_frame(*messages, message, index, policy)));
+    frames_[key] = recent_.back();
+    return recent_.back();
 }
 
 HashState FrameCache::prefix_state(const std::shared_ptr<const Messages>& messages, MessageId message) {

@@ -1,6 +1,7 @@
 // Keeps what is costly to make again for a long message: its frames and the midstate of its prefix.
 #pragma once
 
+#include <deque>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -26,8 +27,9 @@ private:
 
     std::mutex mutex_;
     std::shared_ptr<const Messages> messages_;
-    std::map<Key, std::shared_ptr<const Frame>> frames_;
-    std::size_t frame_bytes_ = 0;
+    /// A frame lasts while a launch uses it, or while it is among the recent ones.
+    std::map<Key, std::weak_ptr<const Frame>> frames_;
+    std::deque<std::shared_ptr<const Frame>> recent_;
     std::map<MessageId, HashState> prefix_states_;
 };
 
