@@ -30,4 +30,14 @@ Bytes compile(const std::string& source, int architecture) {
     return image;
 }
 
+void require_working_compiler(const DeviceInfo& device) {
+    if (std::stoi(nvrtc_version()) > device.driver_version / 1000) {
+        throw ResourceError(
+            fmt::format("NVRTC {} is too new for a driver of CUDA {}; update the driver, or set CUDA_HOME to "
+                        "an older Toolkit",
+                        nvrtc_version(), device.driver_name()));
+    }
+    nvrtc_compile("__global__ void nothing() {}", device.model.architecture, {kLanguageOption});
+}
+
 }  // namespace noncegrid::gpu

@@ -27,6 +27,11 @@ struct DeviceInfo {
     DeviceLimits limits;
     /// The newest CUDA that the driver runs, such as 13000 for 13.0.
     int driver_version = 0;
+
+    /// Such as "13.0".
+    std::string driver_name() const {
+        return std::to_string(driver_version / 1000) + "." + std::to_string(driver_version % 1000 / 10);
+    }
 };
 
 /// At least one device; or it throws with the reason why CUDA is unusable.

@@ -11,6 +11,17 @@
 namespace noncegrid::gpu {
 namespace {
 
+/// NVRTC opens its builtins by bare name, which fails in a folder off the loader's path unless they are
+/// loaded already.
+void load_builtins_beside(void* library, const std::string& folder) {
+    int major = 0;
+    int minor = 0;
+    if (!folder.empty() && NONCEGRID_SYMBOL(library, nvrtcVersion)(&major, &minor) == NVRTC_SUCCESS) {
+        dlopen(fmt::format("{}libnvrtc-builtins.so.{}.{}", folder, major, minor).c_str(),
+               RTLD_LAZY | RTLD_LOCAL);
+    }
+}
+
 void* open_nvrtc() {
     std::vector<std::string> folders{"", "/usr/local/cuda/lib64/", "/opt/cuda/lib64/"};
     for (const char* variable : {"CUDA_HOME", "CUDA_PATH"}) {
@@ -21,6 +32,7 @@ void* open_nvrtc() {
     for (const std::string& folder : folders) {
         for (const char* name : {"libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so.11.2", "libnvrtc.so"}) {
             if (void* library = dlopen((folder + name).c_str(), RTLD_LAZY | RTLD_LOCAL)) {
+                load_builtins_beside(library, folder);
                 return library;
             }
         }

@@ -21,7 +21,7 @@ double bare_rate(Backend& backend, const Request& request, Seconds time) {
     const Range whole = request.shard.range();
     Lease lease{
         .messages = std::vector<MessageId>(std::min(messages->prefixes.size(), kMaxLeaseMessages)),
-        .filter = request.job->target.eased(kUsualFilterBits).in_order(request.job->order),
+        .filter = usual_filter(*request.job),
         .outlook = static_cast<double>(whole.size()) * static_cast<double>(messages->prefixes.size())};
     std::iota(lease.messages.begin(), lease.messages.end(), 0);
     const auto width = static_cast<double>(lease.messages.size());
@@ -56,8 +56,7 @@ BenchMachine describe_machine(const gpu::DeviceInfo& device) {
     machine.gpu = device.name;
     machine.multiprocessors = device.limits.multiprocessors;
     machine.gpu_clock_mhz = static_cast<std::uint64_t>(device.limits.clock_hertz / 1e6);
-    machine.versions += fmt::format(", CUDA driver {}.{}, NVRTC {}", device.driver_version / 1000,
-                                    device.driver_version % 1000 / 10, gpu::nvrtc_version());
+    machine.versions += fmt::format(", CUDA driver {}, NVRTC {}", device.driver_name(), gpu::nvrtc_version());
     return machine;
 }
 

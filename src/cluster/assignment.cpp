@@ -4,10 +4,10 @@
 
 #include <utility>
 
-#include "cluster/pause.hpp"
 #include "cluster/store.hpp"
 #include "cluster/subjects.hpp"
 #include "cluster/team.hpp"
+#include "core/sleep.hpp"
 
 namespace noncegrid::cluster {
 
@@ -118,7 +118,7 @@ void Assignment::run(const std::stop_token& stop) {
 void Assignment::serve(const std::stop_token& stop) {
     std::optional<Messages> job;
     while (!(job = fetch_job(connection_, search_, announcement_, stop))) {
-        if (!pause(kHeartbeat / 2, stop)) {
+        if (!sleep_unless_stopped(kHeartbeat / 2, stop)) {
             return;
         }
     }
@@ -151,7 +151,7 @@ void Assignment::scan_leases(Backend& backend, const std::shared_ptr<const Messa
         const std::stop_callback pass_on(stop, [&] { scan_stop.request_stop(); });
         ScanReport scan = backend.scan(messages, lease, scan_stop.get_token());
         if (scan.covered == 0) {
-            pause(kUnreadyPause, scan_stop.get_token());
+            sleep_unless_stopped(kUnreadyPause, scan_stop.get_token());
         }
         Bytes report = encode(Report{ticket, std::move(scan)});
 

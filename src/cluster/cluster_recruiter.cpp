@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
-#include "cluster/pause.hpp"
 #include "cluster/roll.hpp"
 #include "cluster/store.hpp"
 #include "cluster/subjects.hpp"
+#include "core/sleep.hpp"
 
 namespace noncegrid::cluster {
 namespace {
@@ -42,7 +42,7 @@ public:
         } catch (const ResourceError& error) {
             roster_.notify(Severity::debug, error.what());
         }
-        while (pause(kHeartbeat, stop)) {
+        while (sleep_unless_stopped(kHeartbeat, stop)) {
             connection_.require_open();
             const std::size_t workers = roll_.review();
             connection_.publish(subject::announcement(search_), announcement);

@@ -7,8 +7,8 @@
 #include <set>
 
 #include "cluster/assignment.hpp"
-#include "cluster/pause.hpp"
 #include "cluster/subjects.hpp"
+#include "core/sleep.hpp"
 
 namespace noncegrid::cluster {
 namespace {
@@ -43,7 +43,7 @@ public:
         }
         settings_.notify(Severity::info,
                          fmt::format("worker {} is waiting for searches on {}", name_, connection_.url()));
-        for (bool was_up = true; pause(kHeartbeat, stop);) {
+        for (bool was_up = true; sleep_unless_stopped(kHeartbeat, stop);) {
             connection_.require_open();
             if (const bool up = connection_.is_up(); up != std::exchange(was_up, up)) {
                 settings_.notify(up ? Severity::info : Severity::warning,
@@ -165,7 +165,7 @@ void serve(const WorkerSettings& settings, const std::stop_token& stop) {
                 settings.notify(Severity::warning, fmt::format("{}; still trying", error.what()));
             }
         }
-    } while (pause(kHeartbeat, stop));
+    } while (sleep_unless_stopped(kHeartbeat, stop));
 }
 
 }  // namespace noncegrid::cluster

@@ -7,9 +7,10 @@
 #include <boost/asio/post.hpp>
 #include <boost/asio/signal_set.hpp>
 #include <boost/asio/steady_timer.hpp>
-#include <condition_variable>
 #include <csignal>
 #include <mutex>
+
+#include "core/sleep.hpp"
 
 namespace noncegrid {
 namespace {
@@ -61,14 +62,6 @@ private:
     boost::asio::signal_set signals_{events_, SIGINT, SIGTERM};
     bool heard_ = false;
 };
-
-/// Returns false if it was stopped.
-bool sleep_unless_stopped(Seconds time, const std::stop_token& stop) {
-    std::mutex mutex;
-    std::unique_lock lock(mutex);
-    std::condition_variable_any().wait_for(lock, stop, time, [] { return false; });
-    return !stop.stop_requested();
-}
 
 }  // namespace
 

@@ -158,8 +158,9 @@ InstructionCount count_instructions(const Program& program, std::size_t tail_blo
         }
     }
     if (program.stage(Stage::xy).empty()) {
-        // Without y, all the work is done for each x.
-        for (const NodeId id : program.stage(Stage::x)) {
+        // One axis has no digits, so all the work is done for each value of the other.
+        const Stage only = program.shape.y_words == 0 ? Stage::x : Stage::y;
+        for (const NodeId id : program.stage(only)) {
             count_operation(count, program.nodes[id].op, wide, 1);
         }
     }

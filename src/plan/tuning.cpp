@@ -37,10 +37,6 @@ Tuning Tuning::from_key(const std::string& key) {
     return tuning;
 }
 
-bool Tuning::uses_fp64() const {
-    return fp64_schedule_shifts > 0 || round_styles.find_first_not_of("01") != std::string::npos;
-}
-
 Tuning default_tuning(const Shape& shape, const GpuModel& gpu) {
     if (shape.hash == HashKind::sha512) {
         // 64-bit additions carry, and 64-bit rotations are two instructions: neither trick applies.

@@ -45,7 +45,6 @@ struct Tuning {
     std::string key() const;
     /// Reads a key. Throws InputError.
     static Tuning from_key(const std::string& key);
-    bool uses_fp64() const;
 };
 
 /// What the defaults depend on.

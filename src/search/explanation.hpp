@@ -26,7 +26,4 @@ struct Explanation {
 
 Explanation explain(const Request& request, const Hardware& hardware);
 
-/// The window's blocks, a word to a column, with a letter for each byte's role, and then a legend.
-std::string draw_layout(const Messages& messages, const Frame& frame);
-
 }  // namespace noncegrid

@@ -66,9 +66,8 @@ Recruiter gpu_recruiter(const Hardware& hardware, const Request& request, std::s
         outlook * request.job->messages.cost() / (kBlocksPerThreadSecond * static_cast<double>(cpu_threads));
     const bool likely_long =
         std::min(Seconds(cpu_seconds), request.time_limit.value_or(Seconds::max())) > kCudaStartUp;
-    const Lease sample{.range = request.shard.range(),
-                       .filter = request.job->target.eased(kUsualFilterBits).in_order(request.job->order),
-                       .outlook = outlook};
+    const Lease sample{
+        .range = request.shard.range(), .filter = usual_filter(*request.job), .outlook = outlook};
     const auto recruit = [hardware, sample, messages = messages_of(request.job)](
                              const Roster& roster, const std::stop_token& /*stop*/) {
         const auto compile = [&](const gpu::DeviceInfo& device) {

@@ -11,8 +11,10 @@
 
 namespace noncegrid {
 
-/// About what the audit asks of a GPU. It only says which digest word the kernel tests.
-inline constexpr unsigned kUsualFilterBits = 22;
+/// About what the audit asks of a GPU, which says which digest words its kernel tests.
+inline Filter usual_filter(const Job& job) {
+    return job.target.eased(22).in_order(job.order);
+}
 
 inline constexpr unsigned kMostThreads = 4096;
 

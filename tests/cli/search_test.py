@@ -174,6 +174,11 @@ class Failures(unittest.TestCase):
         self.assertEqual(done.returncode, 3)
         self.assertIn("No space left", done.stderr)
 
+    def test_a_closed_stdout_is_an_error_and_its_number_goes_to_no_file(self):
+        with tempfile.TemporaryDirectory() as folder:
+            job = ["search", "text", "--zero-bits", 4, "--checkpoint", f"{folder}/state"]
+            self.assertEqual(run(*job, preexec_fn=lambda: os.close(1)).returncode, 3)
+
     def test_a_closed_pipe_ends_an_endless_search_quietly(self):
         for bits in ("1", "200"):
             words = [BINARY, "search", "text", "--zero-bits", bits, "--all", "--log-level", "error"]
@@ -200,6 +205,16 @@ class OtherCommands(unittest.TestCase):
             "plan", "text", "--length=4", "--zero-bits=9", "--block=32", "--backend=emulate", kind="plan"
         )
         self.assertEqual(small["idle_threads"], (32 - small["x_values"]) * small["grid"][1])
+
+    def test_plan_counts_instructions_when_an_axis_has_no_digits(self):
+        for job in (["--length", 2], ["--length", 9, "--suffix", "s" * 9000]):
+            (plan,) = records("plan", "text", "--zero-bits", 40, *job, kind="plan")
+            self.assertGreater(plan["alu_instructions"], 64 * 8)
+
+    def test_a_flag_replaces_the_keys_of_a_job_file_that_it_rules_out(self):
+        job = 'puzzle = "text"\nlength = 4\nall = true\nzero-bits = 0\ncount = 1\n'
+        done = run("search", "--config", "-", "--binary", "le32", "--best", input=job)
+        self.assertEqual(done.stdout, f"00000000\t{sha256(bytes(4))}\n")
 
     def test_bench_times_the_users_job_without_a_target(self):
         (result,) = records("bench", "text", "--length", "auto", "--seconds", 0.2, "--backend", "cpu", kind="bench")

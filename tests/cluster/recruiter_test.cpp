@@ -7,11 +7,11 @@
 
 #include "cluster/cluster_recruiter.hpp"
 #include "cluster/connection.hpp"
-#include "cluster/pause.hpp"
 #include "cluster/protocol.hpp"
 #include "cluster/setup.hpp"
 #include "cluster/subjects.hpp"
 #include "core/files.hpp"
+#include "core/sleep.hpp"
 #include "tests/cluster/rig.hpp"
 #include "tests/support/exact_hits.hpp"
 
@@ -73,7 +73,7 @@ rig::InnerWorker::Scan hanging_scan(rig::Log& log) {
         lease.range = lease.range.head(10);
         ScanReport report = rig::honest_scan(messages, lease, stop);
         log.add("started");
-        log.add(pause(std::chrono::hours(1), stop) ? "timed out" : "stopped");
+        log.add(sleep_unless_stopped(std::chrono::hours(1), stop) ? "timed out" : "stopped");
         return report;
     };
 }

@@ -58,9 +58,14 @@ TEST_F(KernelCache, ATuningIsKeptForOneShapeOnOneModelOfGpu) {
 TEST(Autotuner, TriesFp64OnlyWhereItIsFast) {
     for (const bool fast : {false, true}) {
         const auto candidates = instruction_candidates({}, {80, fast}, {});
-        EXPECT_EQ(std::any_of(candidates.begin(), candidates.end(),
-                              [](const Tuning& tuning) { return tuning.uses_fp64(); }),
-                  fast);
+        EXPECT_EQ(
+            std::any_of(
+                candidates.begin(), candidates.end(),
+                [](const Tuning& tuning) {
+                    return count_instructions(build_program({.x_words = 1, .y_words = 2}, tuning), 0).fp64 >
+                           0;
+                }),
+            fast);
     }
 }
 

@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "bench/suite.hpp"
+#include "cuda/compiler.hpp"
 #include "cuda/emitter.hpp"
 #include "cuda/nvrtc.hpp"
 #include "cuda/search_kernel.hpp"
@@ -133,6 +134,17 @@ TEST_P(EveryArchitecture, NvrtcCompilesTheSearchKernel) {
     const Bytes image = gpu::nvrtc_compile(emit_search_kernel(build_program(shape, tuning), tuning),
                                            GetParam(), {"--std=c++17"});
     EXPECT_NE(image.find("search"), Bytes::npos);
+}
+
+TEST(Compiler, IsRefusedForADriverOrGpuThatIsTooOld) {
+    try {
+        gpu::nvrtc_version();
+    } catch (const ResourceError& absent) {
+        GTEST_SKIP() << absent.what();
+    }
+    EXPECT_NO_THROW(gpu::require_working_compiler({.model = {80}, .driver_version = 99000}));
+    EXPECT_THROW(gpu::require_working_compiler({.model = {80}, .driver_version = 10020}), ResourceError);
+    EXPECT_THROW(gpu::require_working_compiler({.model = {20}, .driver_version = 99000}), ResourceError);
 }
 
 INSTANTIATE_TEST_SUITE_P(Cuda, EveryArchitecture, testing::Values(75, 80, 86, 89, 90, 100, 120),

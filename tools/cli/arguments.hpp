@@ -21,6 +21,8 @@ struct Option {
     std::string help;
     /// Options of one family (the forms of a target, or of a prefix) replace each other over a job file.
     std::string family;
+    /// Keys of other families that the option replaces too.
+    std::vector<std::string> also_replaces;
 };
 
 /// A titled part of a command's help.

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "cpu/engines.hpp"
+#include "cuda/compiler.hpp"
 #include "cuda/driver.hpp"
 #include "cuda/nvrtc.hpp"
 #include "tools/cli/commands.hpp"
@@ -49,13 +50,15 @@ void print_gpus(bool as_json) {
     Record cuda("cuda");
     std::string words;
     try {
-        int driver = 0;
-        for (const gpu::DeviceInfo& gpu : gpu::list_devices()) {
+        const std::vector<gpu::DeviceInfo> gpus = gpu::list_devices();
+        for (const gpu::DeviceInfo& gpu : gpus) {
             print(describe_gpu(gpu, as_json));
-            driver = gpu.driver_version;
+        }
+        for (const gpu::DeviceInfo& gpu : gpus) {
+            gpu::require_working_compiler(gpu);
         }
         const std::string nvrtc = gpu::nvrtc_version();
-        const std::string version = fmt::format("{}.{}", driver / 1000, driver % 1000 / 10);
+        const std::string version = gpus[0].driver_name();
         cuda.flag("usable", true).text("driver", version).text("nvrtc", nvrtc);
         words = fmt::format("CUDA: driver {}, NVRTC {}\n", version, nvrtc);
     } catch (const ResourceError& error) {

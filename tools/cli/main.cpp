@@ -1,4 +1,7 @@
 // Maps errors to exit statuses.
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <csignal>
 #include <cstdlib>
 
@@ -33,10 +36,21 @@ int run_command_line(std::vector<std::string> words) {
     return usage_status == 2 ? failure_status : usage_status;
 }
 
+/// A file opened later would take a closed stream's number, and get its output. These stand-ins refuse all
+/// use.
+void fill_closed_streams() {
+    for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+        if (fcntl(stream, F_GETFD) < 0) {
+            open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+        }
+    }
+}
+
 }  // namespace
 }  // namespace noncegrid::cli
 
 int main(int argc, char** argv) {
+    noncegrid::cli::fill_closed_streams();
     // Both become errors from write(), so that a checkpoint is still saved.
     std::signal(SIGPIPE, SIG_IGN);
     std::signal(SIGXFSZ, SIG_IGN);

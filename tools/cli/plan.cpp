@@ -5,6 +5,7 @@
 
 #include "search/explanation.hpp"
 #include "tools/cli/commands.hpp"
+#include "tools/cli/layout_drawing.hpp"
 #include "tools/cli/log.hpp"
 #include "tools/cli/output.hpp"
 #include "tools/cli/run_options.hpp"

@@ -63,7 +63,11 @@ OptionGroup target_options() {
 
 OptionGroup search_target_options() {
     OptionGroup group = target_options();
-    group.options.push_back({"best", "", "Print each hash that is lower than all before it", "target"});
+    group.options.push_back({"best",
+                             "",
+                             "Print each hash that is lower than all before it",
+                             "target",
+                             {"all", "any", "solutions"}});
     return group;
 }
 

@@ -25,8 +25,8 @@ OptionGroup nonce_options() {
     return {"Nonce",
             {{"alphabet", "NAME", "digits (the default), hex, lower, alnum, base64 or printable", "symbols"},
              {"chars", "S", "Your own alphabet: 2 to 256 distinct bytes", "symbols"},
-             {"length", "N", "N symbols; or MIN..MAX or auto, for the fastest length"},
-             {"binary", "FORM", "The index as raw bytes: le32, be32, le64 or be64", "symbols"}}};
+             {"length", "N", "N symbols; or MIN..MAX or auto, for the fastest length", "", {"binary"}},
+             {"binary", "FORM", "The index as raw bytes: le32, be32, le64 or be64", "symbols", {"length"}}}};
 }
 
 Bytes read_message_part(const Arguments& arguments, const std::string& part) {

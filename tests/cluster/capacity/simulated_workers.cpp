@@ -7,9 +7,9 @@
 #include <mutex>
 #include <thread>
 
-#include "cluster/pause.hpp"
 #include "cluster/worker.hpp"
 #include "core/files.hpp"
+#include "core/sleep.hpp"
 #include "cpu/engines.hpp"
 
 namespace noncegrid::cluster {
@@ -31,7 +31,8 @@ public:
                     const std::stop_token& stop) override {
         const double start = unix_time();
         ScanReport report = engine_->scan(messages, lease, stop);
-        pause(Seconds(start + static_cast<double>(report.covered) / rate_ - unix_time()), stop);
+        sleep_unless_stopped(Seconds(start + static_cast<double>(report.covered) / rate_ - unix_time()),
+                             stop);
         fmt::print("{{\"start\":{},\"end\":{},\"witnesses\":{}}}\n", start, unix_time(), report.hits.size());
         return report;
     }

@@ -7,14 +7,14 @@
 
 #include "core/numbers.hpp"
 
-namespace noncegrid::cluster {
+namespace noncegrid {
 
 /// Returns false if `stop` was requested.
-inline bool pause(Seconds duration, const std::stop_token& stop) {
+inline bool sleep_unless_stopped(Seconds duration, const std::stop_token& stop) {
     std::mutex mutex;
     std::unique_lock lock(mutex);
     std::condition_variable_any().wait_for(lock, stop, duration, [] { return false; });
     return !stop.stop_requested();
 }
 
-}  // namespace noncegrid::cluster
+}  // namespace noncegrid
