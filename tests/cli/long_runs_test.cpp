@@ -132,6 +132,12 @@ TEST_F(LongRun, SaysOnceThatASearchWillTakeYears) {
     EXPECT_THAT(errors, Not(HasSubstr("\x1b")));
 }
 
+TEST_F(LongRun, ForecastsNoYearsForRecordsUnderATimeLimit) {
+    const std::string errors = shell(kSearchAbc + "--best --count 2^60 --time-limit 1s").errors;
+    EXPECT_THAT(errors, HasSubstr("time limit reached"));
+    EXPECT_THAT(errors, Not(HasSubstr("expected time")));
+}
+
 TEST_F(LongRun, SaysThatARangeIsUnlikelyToHoldASolution) {
     EXPECT_THAT(shell(kSearchAbc + "--zero-bits 19 --count 1024").errors,
                 HasSubstr("this range holds a solution with probability 0.2%"));

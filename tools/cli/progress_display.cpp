@@ -155,7 +155,9 @@ void ProgressDisplay::give_advice(const Progress& progress) {
     const auto time = expected_time(progress);
     if (!forecast_given_ && progress.rate_is_settled && time) {
         forecast_given_ = true;
-        if (*time > kHopelessTime) {
+        // To collect what it can until a time limit, a search need not reach the end of its range.
+        const bool collects_until_limit = !request_.goal.solutions && request_.time_limit;
+        if (*time > kHopelessTime && !collects_until_limit) {
             log(Severity::warning, "expected time: " + format_duration(*time));
         }
     }
