@@ -45,6 +45,7 @@ noncegrid_command_tests(BatchAndReportCommands bench/commands_test.py)
 noncegrid_tests(puzzles noncegrid_puzzles noncegrid_plan)
 add_dependencies(puzzles_tests noncegrid_cli)
 target_compile_definitions(puzzles_tests PRIVATE NONCEGRID_BINARY="$<TARGET_FILE:noncegrid_cli>")
+noncegrid_tests(search noncegrid_search)
 noncegrid_tests(library noncegrid::noncegrid)
 noncegrid_tests(gpu noncegrid_bench)
 

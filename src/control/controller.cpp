@@ -8,9 +8,8 @@
 #include <boost/asio/signal_set.hpp>
 #include <boost/asio/steady_timer.hpp>
 #include <csignal>
+#include <list>
 #include <mutex>
-
-#include "core/sleep.hpp"
 
 namespace noncegrid {
 namespace {
@@ -170,11 +169,11 @@ private:
         }
         recruiting_ = workforce.recruiters.size();
         advance();
-        for (Recruiter& recruiter : workforce.recruiters) {
-            if (!events_.stopped()) {
-                recruiters_.emplace_back([this, recruiter = std::move(recruiter)](
-                                             const std::stop_token& stop) { recruit(recruiter, stop); });
-            }
+        for (const Recruiter& recruiter : workforce.recruiters) {
+            after(recruiter_delays_.emplace_back(events_), recruiter.delay, [this, recruiter] {
+                recruiters_.emplace_back(
+                    [this, recruiter](const std::stop_token& stop) { recruit(recruiter, stop); });
+            });
         }
     }
 
@@ -191,9 +190,7 @@ private:
                             }};
         std::exception_ptr failure;
         try {
-            if (sleep_unless_stopped(recruiter.delay, stop)) {
-                recruiter.run(roster, stop);
-            }
+            recruiter.run(roster, stop);
         } catch (...) {
             failure = std::current_exception();
         }
@@ -337,6 +334,7 @@ private:
     std::optional<SignalWatch> watch_;
     boost::asio::steady_timer ticker_{events_};
     boost::asio::steady_timer deadline_{events_};
+    std::list<boost::asio::steady_timer> recruiter_delays_;
     std::shared_ptr<Mailbox> mailbox_ = std::make_shared<Mailbox>(events_);
 
     Request request_;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <future>
 
@@ -16,6 +17,10 @@ constexpr std::array<std::string_view, 4> kBackendNames{"auto", "cuda", "cpu", "
 constexpr Seconds kCudaStartUp{0.3};
 /// A guess that only has to be right within a few times: a wrong one costs kCudaStartUp.
 constexpr double kBlocksPerThreadSecond = 5e7;
+/// A new thread's known-answer test and first audit take about this long, so less work doesn't repay it.
+constexpr Seconds kThreadStartUp{0.004};
+/// Threads that a search seemed too short for join it after this long.
+constexpr Seconds kLateThreadDelay{0.02};
 
 using Warmup = std::function<void(const gpu::DeviceInfo&)>;
 
@@ -60,12 +65,49 @@ std::vector<std::shared_ptr<Backend>> open_gpus_if_any(const Hardware& hardware,
     }
 }
 
-Recruiter gpu_recruiter(const Hardware& hardware, const Request& request, std::size_t cpu_threads) {
-    const double outlook = make_agenda(request, false)->outlook();
-    const double cpu_seconds =
-        outlook * request.job->messages.cost() / (kBlocksPerThreadSecond * static_cast<double>(cpu_threads));
-    const bool likely_long =
-        std::min(Seconds(cpu_seconds), request.time_limit.value_or(Seconds::max())) > kCudaStartUp;
+unsigned thread_count(const Hardware& hardware) {
+    return hardware.threads ? *hardware.threads : usable_cpu_threads();
+}
+
+/// Makes CPU threads' back ends, which share their frames.
+std::function<std::shared_ptr<Backend>()> thread_maker(const Hardware& hardware, HashKind hash) {
+    return [hardware, engine = naming("--engine", [&] { return choose_engine(hash, hardware.engine); }),
+            cache = std::make_shared<FrameCache>()] {
+        return hardware.backend == BackendKind::emulate
+                   ? naming("--block", [&] { return make_emulator(hardware.kernel, cache); })
+                   : make_cpu_backend(engine, cache);
+    };
+}
+
+/// How long one CPU thread is likely to need for `outlook` hashes.
+Seconds thread_time(const Request& request, double outlook) {
+    return Seconds(outlook * request.job->messages.cost() / kBlocksPerThreadSecond);
+}
+
+Workforce cpu_workforce(const Hardware& hardware, const Request& request, double outlook, unsigned threads) {
+    const auto make_recruit = [make_backend = thread_maker(hardware, request.job->messages.hash),
+                               is_helper = hardware.backend == BackendKind::automatic] {
+        return Recruit{make_backend(), is_helper};
+    };
+    const auto at_once =
+        static_cast<unsigned>(std::clamp<double>(thread_time(request, outlook) / kThreadStartUp, 1, threads));
+    Workforce workforce;
+    std::generate_n(std::back_inserter(workforce.recruits), at_once, make_recruit);
+    if (at_once < threads) {
+        const auto recruit = [=](const Roster& roster, const std::stop_token& stop) {
+            for (unsigned thread = at_once; thread < threads && !stop.stop_requested(); ++thread) {
+                roster.enlist(make_recruit());
+            }
+        };
+        workforce.recruiters.push_back({recruit, kLateThreadDelay});
+    }
+    return workforce;
+}
+
+Recruiter gpu_recruiter(const Hardware& hardware, const Request& request, double outlook,
+                        unsigned cpu_threads) {
+    const bool likely_long = std::min(thread_time(request, outlook) / cpu_threads,
+                                      request.time_limit.value_or(Seconds::max())) > kCudaStartUp;
     const Lease sample{
         .range = request.shard.range(), .filter = usual_filter(*request.job), .outlook = outlook};
     const auto recruit = [hardware, sample, messages = messages_of(request.job)](
@@ -109,15 +151,8 @@ std::string_view backend_name(BackendKind kind) {
 }
 
 std::vector<std::shared_ptr<Backend>> open_cpu_threads(const Hardware& hardware, HashKind hash) {
-    const std::string engine = naming("--engine", [&] { return choose_engine(hash, hardware.engine); });
-    const auto cache = std::make_shared<FrameCache>();
-    std::vector<std::shared_ptr<Backend>> backends(hardware.threads ? *hardware.threads
-                                                                    : usable_cpu_threads());
-    for (auto& backend : backends) {
-        backend = hardware.backend == BackendKind::emulate
-                      ? naming("--block", [&] { return make_emulator(hardware.kernel, cache); })
-                      : make_cpu_backend(engine, cache);
-    }
+    std::vector<std::shared_ptr<Backend>> backends(thread_count(hardware));
+    std::generate(backends.begin(), backends.end(), thread_maker(hardware, hash));
     return backends;
 }
 
@@ -140,17 +175,20 @@ std::vector<std::shared_ptr<Backend>> open_backends(const Hardware& hardware, Ha
 }
 
 Workforce local_workforce(const Hardware& hardware, const Request& request, const Notify& notify) {
-    const bool automatic = hardware.backend == BackendKind::automatic;
-    const HashKind hash = request.job->messages.hash;
-    Workforce workforce;
-    for (auto& backend :
-         automatic ? open_cpu_threads(hardware, hash) : open_backends(hardware, hash, notify)) {
-        workforce.recruits.push_back({std::move(backend), automatic});
+    if (hardware.backend == BackendKind::cuda) {
+        Workforce workforce;
+        for (auto& backend : open_gpus(hardware, notify)) {
+            workforce.recruits.push_back({std::move(backend)});
+        }
+        return workforce;
     }
-    if (automatic) {
+    const double outlook = make_agenda(request, false)->outlook();
+    const unsigned threads = thread_count(hardware);
+    Workforce workforce = cpu_workforce(hardware, request, outlook, threads);
+    if (hardware.backend == BackendKind::automatic) {
         // Refused now, not only in the runs that last long enough for a GPU to join.
         naming("--block", [&] { require_block_fits(hardware.kernel.applied_to({}).block, {}); });
-        workforce.recruiters.push_back(gpu_recruiter(hardware, request, workforce.recruits.size()));
+        workforce.recruiters.push_back(gpu_recruiter(hardware, request, outlook, threads));
     }
     return workforce;
 }

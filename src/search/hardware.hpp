@@ -48,8 +48,8 @@ std::vector<std::shared_ptr<Backend>> open_gpus(const Hardware& hardware, const 
 std::vector<std::shared_ptr<Backend>> open_backends(const Hardware& hardware, HashKind hash,
                                                     const Notify& notify);
 
-/// The workers for a search. With `auto` the CPU starts at once, and GPUs join if the search is likely to
-/// outlast their start-up, or has done so.
+/// The workers for a search. One CPU thread starts at once. The others, and with `auto` the GPUs, join if the
+/// search is likely to outlast their start-up, or has done so.
 Workforce local_workforce(const Hardware& hardware, const Request& request, const Notify& notify);
 
 /// "cuda" if a GPU did any of the work, or else the kind that did; for a search that did none, "cpu".

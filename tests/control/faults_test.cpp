@@ -136,6 +136,14 @@ TEST(Controller, CatchesASmallShortfallByTheRunningTotalAndDoubtsEarlierWork) {
     EXPECT_TRUE(run.outcome.coverage_in_doubt);
 }
 
+TEST(Controller, NeverStartsARecruiterWhoseDelayOutlastsTheSearch) {
+    bool started = false;
+    const Recruiter late{[&](const Roster&, const std::stop_token&) { started = true; }, Seconds(1000)};
+    EXPECT_EQ(run_search(request_for(counter_job(4), 1000), {{mock("gpu0")}, {late}}).outcome.status,
+              Status::found);
+    EXPECT_FALSE(started);
+}
+
 TEST(Controller, WaitsForARecruiterWhenItsLastWorkerFails) {
     const Request request = request_for(counter_job(6), 10'000);
     const Recruiter late{[](const Roster& roster, const std::stop_token&) { roster.enlist(mock("gpu0")); },

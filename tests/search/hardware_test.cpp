@@ -1,0 +1,58 @@
+#include "search/hardware.hpp"
+
+#include <gtest/gtest.h>
+
+namespace noncegrid::test {
+namespace {
+
+constexpr unsigned kThreads = 16;
+
+Workforce workforce_for(unsigned zero_bits, BackendKind backend) {
+    Job job{{.prefixes = {"abc"}, .spaces = {NonceSpace::counter(Alphabet::named("digits"))}},
+            Target::leading_zeros(32, zero_bits)};
+    const Request request{std::make_shared<const Job>(std::move(job)), Shard({0, Index{1} << 60}, {})};
+    return local_workforce({.backend = backend, .threads = kThreads}, request, {});
+}
+
+std::size_t enlisted_by(const Recruiter& recruiter, const std::stop_token& stop = {}) {
+    std::size_t count = 0;
+    recruiter.run({.enlist = [&](const Recruit&) { ++count; }}, stop);
+    return count;
+}
+
+TEST(LocalWorkforce, AnEasySearchStartsOneThreadAndHoldsBackTheRest) {
+    const Workforce workforce = workforce_for(16, BackendKind::automatic);
+    EXPECT_EQ(workforce.recruits.size(), 1U);
+    ASSERT_EQ(workforce.recruiters.size(), 2U);
+    for (const Recruiter& recruiter : workforce.recruiters) {
+        EXPECT_GT(recruiter.delay, Seconds(0));
+    }
+}
+
+TEST(LocalWorkforce, AHardSearchStartsEveryThreadAndTheGpusAtOnce) {
+    const Workforce workforce = workforce_for(40, BackendKind::automatic);
+    EXPECT_EQ(workforce.recruits.size(), kThreads);
+    ASSERT_EQ(workforce.recruiters.size(), 1U);
+    EXPECT_EQ(workforce.recruiters.front().delay, Seconds(0));
+}
+
+TEST(LocalWorkforce, ASearchOfAnyDifficultyEndsUpWithTheThreadsAskedFor) {
+    for (unsigned zero_bits = 0; zero_bits <= 30; ++zero_bits) {
+        const Workforce workforce = workforce_for(zero_bits, BackendKind::cpu);
+        std::size_t threads = workforce.recruits.size();
+        EXPECT_GE(threads, 1U) << zero_bits;
+        for (const Recruiter& recruiter : workforce.recruiters) {
+            threads += enlisted_by(recruiter);
+        }
+        EXPECT_EQ(threads, kThreads) << zero_bits;
+    }
+}
+
+TEST(LocalWorkforce, NoThreadJoinsASearchThatHasEnded) {
+    const std::stop_source ended;
+    ended.request_stop();
+    EXPECT_EQ(enlisted_by(workforce_for(16, BackendKind::cpu).recruiters.at(0), ended.get_token()), 0U);
+}
+
+}  // namespace
+}  // namespace noncegrid::test
