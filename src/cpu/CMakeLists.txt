@@ -13,7 +13,8 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
     noncegrid_kernel(avx2 -mavx2)
     noncegrid_kernel(avx512 -mavx512f)
     noncegrid_kernel(sha_ni_sha1 -msha -msse4.1 -mno-avx)
-    noncegrid_kernel(sha_ni_sha256 -msha -msse4.1 -mno-avx)
+    # GCC's reordering of the woven rounds costs 2%.
+    noncegrid_kernel(sha_ni_sha256 -msha -msse4.1 -mno-avx $<$<CXX_COMPILER_ID:GNU>:-fno-schedule-insns2>)
 endif()
 
 # Unoptimised, as in a sanitizer build, the emulator is too slow to test.

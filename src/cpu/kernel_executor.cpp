@@ -138,13 +138,17 @@ private:
     std::vector<std::byte> bytes_;
 };
 
-/// x goes across the lanes, where it costs less cache, unless that leaves clearly more of them idle.
+/// x goes across the lanes, where it costs less cache, unless that leaves clearly more of them idle. Starting
+/// a sweep idles them for about a group, which counts if the tile is narrow.
 bool suits_x_across_lanes(const Launch& launch, std::size_t lanes) {
     const auto busy = [&](std::size_t count) {
-        const std::size_t padded = (count + lanes - 1) / lanes * lanes;
+        const std::size_t padded =
+            ((count + lanes - 1) / lanes + (count + kTileValues - 1) / kTileValues) * lanes;
         return static_cast<double>(count) / static_cast<double>(padded);
     };
-    return busy(launch.candidates()) >= 0.95 * busy(launch.y.count);
+    // Shared schedules fill the cache if y goes across.
+    const double tolerated = launch.frame->shares_schedule() ? 0.95 : 0.98;
+    return busy(launch.candidates()) >= tolerated * busy(launch.y.count);
 }
 
 KernelTask task_for(const Launch& launch, bool x_across_lanes) {

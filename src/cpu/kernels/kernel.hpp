@@ -87,7 +87,21 @@ struct XStates {
     State hoisted;
 };
 
-/// A Kernel from a `Hasher`, which knows one group of x and one of y.
+/// The groups of one axis against the spread value of the other.
+template <class XGroup, class YGroup>
+struct Sweep {
+    const XGroup* xs;
+    const YGroup* ys;
+    bool x_moves;
+    std::size_t groups;
+    /// For each group, a bit for each lane that passes the filter.
+    std::uint32_t* passed;
+
+    const XGroup& x(std::size_t group) const { return xs[x_moves ? group : 1]; }
+    const YGroup& y(std::size_t group) const { return ys[x_moves ? 1 : group]; }
+};
+
+/// A Kernel from a `Hasher`, which can either `hash` one group of x against one of y, or run a whole `sweep`.
 template <class Hasher>
 class TiledKernel final : public Kernel {
 public:
@@ -107,18 +121,23 @@ public:
     }
 
     bool sweep(std::size_t lane, std::size_t groups, std::uint32_t* passed) override {
-        const bool x_moves = x_across_lanes_;
-        if (x_moves) {
+        if (x_across_lanes_) {
             hasher_.spread_y(ys_[1], ys_[0], lane);
         } else {
             hasher_.spread_x(xs_[1], xs_[0], lane);
         }
-        std::uint32_t any = 0;
-        for (std::size_t group = 0; group < groups; ++group) {
-            passed[group] = hasher_.hash(xs_[x_moves ? group : 1], ys_[x_moves ? 1 : group]);
-            any |= passed[group];
+        const Sweep<typename Hasher::XGroup, typename Hasher::YGroup> row{xs_.data(), ys_.data(),
+                                                                          x_across_lanes_, groups, passed};
+        if constexpr (requires { hasher_.sweep(row); }) {
+            return hasher_.sweep(row);
+        } else {
+            std::uint32_t any = 0;
+            for (std::size_t group = 0; group < groups; ++group) {
+                passed[group] = hasher_.hash(row.x(group), row.y(group));
+                any |= passed[group];
+            }
+            return any != 0;
         }
-        return any != 0;
     }
 
 private:
