@@ -49,7 +49,7 @@ protected:
     }
     std::string content(const std::string& file) const { return read_file(folder_ / file, 1 << 20); }
 
-    rig::Folder folder_;
+    test::TemporaryFolder folder_;
     rig::Server server_{set_up("ours")};
 };
 

@@ -177,7 +177,7 @@ TEST_F(Cluster, OutlastsTheLossOfTheServersStore) {
 }
 
 TEST_F(Cluster, ResumesFromTheCheckpointOfAKilledControllerAndClearsUpAfterIt) {
-    const rig::Folder folder;
+    const test::TemporaryFolder folder;
     const Words command = search() + Words{"--checkpoint", folder / "checkpoint"};
     const auto saved = [&] { return read_file(folder / "checkpoint", 1 << 26); };
     const Child survivor(worker());
@@ -287,7 +287,7 @@ TEST_F(Cluster, TheProgressLineShowsWorkersAndTheirProvedRates) {
 }
 
 TEST_F(Cluster, RunsSeveralSearchesAtOnceAndLeavesNothingBehind) {
-    const rig::Folder folder;
+    const test::TemporaryFolder folder;
     std::ofstream lines(folder / "prefixes");
     for (int i = 0; i < 300; ++i) {
         lines << std::string(i % 70, 'p') << i << "\n";

@@ -180,7 +180,7 @@ protected:
 private:
     /// The configuration must quote it.
     static constexpr const char* kName = "a \"$folder\" \\ é";
-    rig::Folder folder_;
+    test::TemporaryFolder folder_;
     std::unique_ptr<rig::Server> server_;
 };
 

@@ -56,19 +56,6 @@ void wait_until(const std::string& what, const std::function<bool()>& condition)
     }
 }
 
-Folder::Folder() {
-    std::string name = testing::TempDir() + "noncegrid-cluster-XXXXXX";
-    if (mkdtemp(name.data()) == nullptr) {
-        throw std::runtime_error("can't make a folder: " + errno_text());
-    }
-    path_ = name;
-}
-
-Folder::~Folder() {
-    std::error_code ignored;
-    std::filesystem::remove_all(path_, ignored);
-}
-
 Child::Child(const Words& command, const Words& environment) : name_(command[0] + " " + command[1]) {
     const FileDescriptor out(open((folder_ / "out").c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
     const FileDescriptor err(open((folder_ / "err").c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600));

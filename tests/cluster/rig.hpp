@@ -3,7 +3,6 @@
 
 #include <sys/types.h>
 
-#include <filesystem>
 #include <functional>
 #include <mutex>
 #include <optional>
@@ -13,6 +12,7 @@
 
 #include "cluster/endpoint.hpp"
 #include "cluster/worker.hpp"
+#include "tests/support/temporary_folder.hpp"
 
 namespace noncegrid::cluster::rig {
 
@@ -22,18 +22,6 @@ Words operator+(Words first, const Words& second);
 
 /// Throws if `condition` has not come true after a minute, which only a fault can cause.
 void wait_until(const std::string& what, const std::function<bool()>& condition);
-
-class Folder {
-public:
-    Folder();
-    Folder(const Folder&) = delete;
-    ~Folder();
-
-    std::string operator/(const std::string& name) const { return (path_ / name).string(); }
-
-private:
-    std::filesystem::path path_;
-};
 
 /// Killed when it is destroyed, or when the test program dies. A failed test shows its stderr.
 class Child {
@@ -51,7 +39,7 @@ public:
     int wait();
 
 private:
-    Folder folder_;
+    test::TemporaryFolder folder_;
     std::string name_;
     pid_t pid_;
     std::optional<int> status_;
@@ -76,7 +64,7 @@ public:
     void start();
 
 private:
-    Folder folder_;
+    test::TemporaryFolder folder_;
     Words options_;
     std::string address_ = "127.0.0.1";
     std::string port_ = "-1";

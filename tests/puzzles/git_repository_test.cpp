@@ -6,6 +6,7 @@
 
 #include "core/files.hpp"
 #include "tests/puzzles/solving.hpp"
+#include "tests/support/temporary_folder.hpp"
 
 namespace noncegrid::test {
 namespace {
@@ -16,7 +17,6 @@ using testing::HasSubstr;
 class Repository : public testing::TestWithParam<const char*> {
 protected:
     void SetUp() override {
-        ASSERT_NE(mkdtemp(folder_.data()), nullptr);
         repository_ = GitRepository(folder_);
         // Under a git hook these name the caller's own repository.
         for (const char* name : {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"}) {
@@ -32,8 +32,6 @@ protected:
         git({"commit", "--allow-empty", "-m", "First"});
         git({"commit", "--allow-empty", "-m", "Second", "-m", "A body.", "--signoff"});
     }
-
-    void TearDown() override { std::filesystem::remove_all(folder_); }
 
     std::string git(std::vector<std::string> arguments, ByteView input = {}) const {
         arguments.insert(arguments.begin(), {"git", "-C", folder_});
@@ -82,7 +80,8 @@ protected:
         EXPECT_EQ(git({"cat-file", "-s", "HEAD"}), size);
     }
 
-    std::string folder_ = testing::TempDir() + "noncegrid-git-XXXXXX";
+    TemporaryFolder temporary_;
+    std::string folder_ = temporary_.path();
     GitRepository repository_;
 };
 
