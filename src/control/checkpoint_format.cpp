@@ -94,6 +94,9 @@ Bytes encode_checkpoint(const std::string& description, const SavedState& state)
         body += R"(,"nearest":)";
         write_hit(*state.nearest);
     }
+    if (state.coverage_in_doubt) {
+        body += R"(,"coverage_in_doubt":true)";
+    }
     body += R"(,"solutions":)";
     list(state.solutions, write_hit);
     body += "}\n";
@@ -125,7 +128,8 @@ nlohmann::json decode_checkpoint(ByteView file) {
 
 SavedState saved_state_from(const nlohmann::json& checkpoint) {
     try {
-        SavedState state{.hashes = index_from(checkpoint.at("hashes"))};
+        SavedState state{.hashes = index_from(checkpoint.at("hashes")),
+                         .coverage_in_doubt = checkpoint.value("coverage_in_doubt", false)};
         for (const auto& cohort : checkpoint.at("covered")) {
             state.covered.emplace_back();
             for (const auto& range : cohort) {

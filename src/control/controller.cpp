@@ -111,6 +111,12 @@ public:
                 solutions.push_back(std::move(*solution));
             }
             agenda_->restore(state, std::move(solutions));
+            if (state.coverage_in_doubt) {
+                crew_.doubt_coverage();
+                notify(Severity::warning,
+                       "the checkpoint holds work by a worker that later failed the audit; delete it and "
+                       "start afresh if every solution matters");
+            }
             if (state.nearest) {
                 crew_.consider_nearest(examine(*state.nearest).attempt);
             }
@@ -272,6 +278,7 @@ private:
         if (observer_.save) {
             SavedState state = agenda_->snapshot();
             state.nearest = crew_.nearest() ? std::optional(crew_.nearest()->hit) : std::nullopt;
+            state.coverage_in_doubt = crew_.coverage_in_doubt();
             observer_.save(state);
         }
     }

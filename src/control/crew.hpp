@@ -51,6 +51,7 @@ public:
     /// Why the last worker to go went.
     const std::string& last_failure() const { return last_failure_; }
     bool coverage_in_doubt() const { return coverage_in_doubt_; }
+    void doubt_coverage() { coverage_in_doubt_ = true; }
 
     void consider_nearest(Attempt attempt);
     const std::optional<Attempt>& nearest() const { return nearest_; }

@@ -4,17 +4,19 @@
 
 namespace noncegrid {
 
-Range range_within(const Job& job, Index start, std::optional<Index> count) {
+Range range_from(const Job& job, Index start) {
     const Index last = job.messages.last_index();
     if (start > last) {
-        throw InputError("--start: " + to_decimal(start) + " is beyond the last nonce, index " +
-                         to_decimal(last));
+        throw InputError(to_decimal(start) + " is beyond the last nonce, index " + to_decimal(last));
     }
+    return {start, last};
+}
+
+Range limit_range(Range range, std::optional<Index> count) {
     if (count == Index{0}) {
-        throw InputError("--count: the range is empty");
+        throw InputError("the range is empty");
     }
-    const Range rest{start, last};
-    return count ? rest.head(*count) : rest;
+    return count ? range.head(*count) : range;
 }
 
 }  // namespace noncegrid

@@ -32,8 +32,10 @@ struct Request {
     std::optional<Seconds> time_limit;
 };
 
-/// `count` indices from `start`, cut off where the job's space ends. Throws InputError if none is left.
-Range range_within(const Job& job, Index start, std::optional<Index> count);
+/// From `start` to where the job's space ends. Throws InputError if that is nothing.
+Range range_from(const Job& job, Index start);
+/// At most `count` indices of `range`. Throws InputError for none.
+Range limit_range(Range range, std::optional<Index> count);
 
 struct SavedState {
     /// Covered positions: one list for each cohort of messages.
@@ -43,6 +45,8 @@ struct SavedState {
     Index hashes = 0;
     /// The hash that came nearest to the target.
     std::optional<Hit> nearest;
+    /// Some of it was covered by a worker that later failed the audit.
+    bool coverage_in_doubt = false;
 };
 
 }  // namespace noncegrid

@@ -141,7 +141,8 @@ Observer observer_of(const Options& options, std::optional<Solution>& answer) {
 }
 
 Result run(Job job, const Options& options, const std::stop_token& stop) {
-    Range range = range_within(job, options.start, options.count);
+    Range range = naming("start", [&] { return range_from(job, options.start); });
+    range = naming("count", [&] { return limit_range(range, options.count); });
     range.last = std::min(range.last, kLargestCount);
     const Request request{std::make_shared<const Job>(std::move(job)), Shard(range)};
 

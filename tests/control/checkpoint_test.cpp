@@ -53,6 +53,17 @@ TEST_F(CheckpointFile, ResumesWhereAFailedRunStoppedAndShowsEarlierSolutionsToo)
     EXPECT_EQ(Checkpoint(path_).memo(), "memo");
 }
 
+TEST_F(CheckpointFile, RemembersThatItsCoverageIsInDoubt) {
+    const Request request = request_for(counter_job(2), 1 << 20);
+    EXPECT_FALSE(search(request, failing_after(1)).outcome.coverage_in_doubt);
+    ASSERT_TRUE(search(request, mock("bad", drop_one_in_25)).outcome.coverage_in_doubt);
+    for (int resumed = 0; resumed < 2; ++resumed) {
+        const Transcript run = search(request, failing_after(0));
+        EXPECT_TRUE(run.outcome.coverage_in_doubt);
+        EXPECT_THAT(run.warnings, testing::HasSubstr("start afresh"));
+    }
+}
+
 TEST_F(CheckpointFile, HoldsTheRecordsAndTheBestHash) {
     request_ = request_for(counter_job(0), 1000, {Goal::Order::records, std::nullopt});
     const Transcript first = search(request_);

@@ -128,9 +128,6 @@ TEST(Controller, RetiresABackendThatIsNeverReady) {
 }
 
 TEST(Controller, CatchesASmallShortfallByTheRunningTotalAndDoubtsEarlierWork) {
-    const auto drop_one_in_25 = [](const Lease&, ScanReport& report, const std::stop_token&) {
-        std::erase_if(report.hits, [](const Hit& hit) { return hit.index % 25 == 0; });
-    };
     const Transcript run = run_search(request_for(counter_job(2), 1 << 20), {{mock("bad", drop_one_in_25)}});
     EXPECT_THAT(run.warnings, HasSubstr("what it covered earlier is in doubt"));
     EXPECT_TRUE(run.outcome.coverage_in_doubt);

@@ -41,6 +41,11 @@ inline Recruit mock(const std::string& name, MockBackend::Tamper tamper = {}) {
     return {std::make_shared<MockBackend>(name, std::move(tamper))};
 }
 
+/// Too small a loss for one report to show.
+inline void drop_one_in_25(const Lease& /*lease*/, ScanReport& report, const std::stop_token& /*stop*/) {
+    std::erase_if(report.hits, [](const Hit& hit) { return hit.index % 25 == 0; });
+}
+
 struct Transcript {
     Outcome outcome;
     std::vector<Hit> shown;

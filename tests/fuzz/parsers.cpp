@@ -86,7 +86,7 @@ void fuzz_checkpoint_body(ByteView body) {
     const SavedState state = saved_state_from(checkpoint);
     // The body's length picks the agenda.
     job.messages.prefixes.resize(1 + body.size() % 2, "de");
-    const Shard shard(range_within(job, 0, std::nullopt));
+    const Shard shard(range_from(job, 0));
     Controller controller({std::make_shared<const Job>(job), shard, {.solutions = std::nullopt}}, {});
     controller.resume(state);
     controller.run({});

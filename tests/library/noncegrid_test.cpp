@@ -171,7 +171,7 @@ TEST(Library, NeitherPrintsNorHandlesSignals) {
 
 TEST(Library, NamesTheFieldThatIsAtFault) {
     const auto refuses = [](const auto& puzzle, const char* words, const Options& options = {}) {
-        EXPECT_THAT([&] { search(puzzle, options); }, ThrowsMessage<InputError>(HasSubstr(words)));
+        EXPECT_THAT([&] { search(puzzle, options); }, ThrowsMessage<InputError>(testing::StartsWith(words)));
     };
     refuses(Text{}, "target: one is required");
     refuses(Text{.target = ZeroBits{257}}, "target: 257 is more");
@@ -181,6 +181,7 @@ TEST(Library, NamesTheFieldThatIsAtFault) {
     refuses(Text{.target = ZeroBits{1}, .nonce = Numeral{"aa"}}, "nonce: ");
     refuses(Text{.target = ZeroBits{1}, .nonce = Numeral{"ab", 5, 4}}, "nonce: the lengths 5 to 4");
     refuses(Header{"00"}, "hex: a header is 80 bytes");
+    refuses(Text{.target = ZeroBits{1}, .nonce = Numeral{"ab", 2, 2}}, "start: 4 is beyond", {.start = 4});
     refuses(easy_puzzle(), "count: the range is empty", {.count = 0});
     refuses(easy_puzzle(), "threads: 5000", {.threads = 5000});
 }

@@ -66,8 +66,9 @@ Hardware read_hardware(const Arguments& arguments) {
 
 Request read_request(const Arguments& arguments, Job job) {
     const Index start = arguments.read("start", parse_index).value_or(0);
-    const Range range =
-        range_within(job, start, arguments.read("count", parse_unbounded).value_or(std::nullopt));
+    const auto count = arguments.read("count", parse_unbounded).value_or(std::nullopt);
+    const Range rest = naming("--start", [&] { return range_from(job, start); });
+    const Range range = naming("--count", [&] { return limit_range(rest, count); });
     return {std::make_shared<const Job>(std::move(job)),
             Shard(range, arguments.read("shard", parse_shard).value_or(ShardChoice{})), read_goal(arguments),
             arguments.read("time-limit", parse_duration)};
