@@ -7,6 +7,7 @@ import io
 import json
 import os
 import re
+import shutil
 import subprocess
 import tempfile
 import unittest
@@ -128,6 +129,7 @@ class Report(CommandTest):
         self.assertEqual(labels(self.folder / "plots"), labels(ROOT / "docs/results/plots"))
 
 
+@unittest.skipUnless(shutil.which("chromium"), "Chromium is not installed")
 class Browser(CommandTest):
     def test_the_page_fits_wide_and_narrow_and_text_stays_text(self) -> None:
         text = "</td><b>&amp;\"'<img src=x onerror=alert(1)><script>1</script>\uffff" + "long" * 40
