@@ -35,14 +35,15 @@ struct YLane {
     return {x[0] + y[0], x[1] + y[1], x[2] + y[2], x[3] + y[3]};
 }
 
-/// `block` plus the digits that lie in the window's block `place`.
+/// What a lane's digits add to the window's block `place`.
+[[gnu::always_inline]] inline Window read_digits(const Seeds& seeds, std::size_t lane, std::size_t place) {
+    const auto digits = [&](std::size_t q) { return digit_quad(seeds, lane, 4 * place + q); };
+    return {digits(0), digits(1), digits(2), digits(3)};
+}
+
 Window read_block(const std::uint64_t* block, const Seeds& seeds, std::size_t lane, std::size_t place) {
-    Window words;
-#pragma GCC unroll 4
-    for (std::size_t q = 0; q < 4; ++q) {
-        words[q] = block_quad(block, q) + digit_quad(seeds, lane, 4 * place + q);
-    }
-    return words;
+    return sum({block_quad(block, 0), block_quad(block, 1), block_quad(block, 2), block_quad(block, 3)},
+               read_digits(seeds, lane, place));
 }
 
 /// The block that hashes a digest.
@@ -101,7 +102,6 @@ public:
     }
 
     void load_y(YGroup& y, const Seeds& seeds) const {
-        static constexpr std::array<std::uint64_t, kBlockWords> kBlank{};
         const std::size_t live = task_.has_early_block ? 1 : 0;
         for (std::size_t s = 0; s < kLanes; ++s) {
             YLane& lane = y.lanes[s];
@@ -111,8 +111,8 @@ public:
             if (task_.shares_schedule) {
                 expand(y.inputs[s], read_block(task_.second_block.data(), seeds, s, 1));
             } else {
-                lane.block = read_block(kBlank.data(), seeds, s, live);
-                lane.late_block = read_block(kBlank.data(), seeds, s, 1);
+                lane.block = read_digits(seeds, s, live);
+                lane.late_block = task_.has_late_block ? read_digits(seeds, s, 1) : Window{};
             }
         }
     }
