@@ -7,6 +7,7 @@ import os
 import pty
 import re
 import select
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -92,7 +93,9 @@ class Manual(unittest.TestCase):
 
     def test_the_man_page_formats_cleanly_and_has_every_command_and_option(self) -> None:
         page = PREFIX / "share/man/man1/noncegrid.1.gz"
-        text = output_of("env", "MANWIDTH=200", "man", "--warnings=w", "--local-file", page)
+        # Minimised Ubuntu images put a stub in its place.
+        man = shutil.which("man.REAL") or "man"
+        text = output_of("env", "MANWIDTH=200", man, "--warnings=w", "--local-file", page)
         commands = dict(help_pages())
         self.assertIn("--zero-bits", commands["search", "text"])
         for path, options in commands.items():
