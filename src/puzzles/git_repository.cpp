@@ -102,6 +102,7 @@ void GitRepository::move_branch(BranchTip& tip, const Digest& to) const {
         throw refuse(git_complaint(result));
     }
     tip.commit = to;
+    tip.has_moved = true;
 }
 
 }  // namespace noncegrid

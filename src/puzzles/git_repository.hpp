@@ -14,6 +14,7 @@ struct BranchTip {
     /// "refs/heads/…" or "HEAD".
     std::string ref;
     Digest commit;
+    bool has_moved = false;
 };
 
 /// Throws InputError for a missing repository or revision, and ResourceError if git can't run or write.

@@ -199,7 +199,10 @@ TEST_P(Repository, OnlyASearchWritesAndOnlyAmendMovesTheBranch) {
 TEST_P(Repository, AmendingWithBestEndsOnTheLastRecordAlsoWhenResumed) {
     const std::vector<std::string> search{"search",  "git", "--best",       "--amend",
                                           "--count", "500", "--checkpoint", "state"};
+    const std::string original = id_of("HEAD");
     const ProgramResult first = noncegrid_here(search);
+    EXPECT_THAT(first.errors, HasSubstr("refs/heads/main was at " + original));
+    EXPECT_EQ(first.errors.find("was at"), first.errors.rfind("was at"));
     EXPECT_THAT(first.output, testing::EndsWith(id_of("HEAD") + "\n")) << first.errors;
     const ProgramResult resumed = noncegrid_here(search);
     EXPECT_EQ(resumed.output, first.output) << resumed.errors;

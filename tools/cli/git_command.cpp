@@ -2,6 +2,7 @@
 #include <memory>
 
 #include "puzzles/git_repository.hpp"
+#include "tools/cli/log.hpp"
 #include "tools/cli/puzzle_command.hpp"
 #include "tools/cli/target_options.hpp"
 
@@ -28,7 +29,13 @@ void deliver_commit(const Puzzle& puzzle, const Solution& solution, std::optiona
     const GitRepository repository;
     repository.write_commit(solved_commit(puzzle, solution));
     if (amended) {
+        const Digest before = amended->commit;
+        const bool is_first_move = !amended->has_moved;
         repository.move_branch(*amended, solution.hash());
+        // With --best the branch moves many times, which buries the original in the reflog.
+        if (is_first_move) {
+            log(Severity::info, printable(amended->ref) + " was at " + before.hex());
+        }
     }
 }
 
