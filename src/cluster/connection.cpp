@@ -80,7 +80,10 @@ Owned<natsOptions> make_options(const Endpoint& endpoint, const std::string& inb
     }
     // A server that is swamped by a fleet's start breaks off handshakes too. Only the text tells that apart.
     if (status == NATS_SSL_ERROR && cause.find(":cert=") != std::string::npos) {
-        throw ResourceError(fmt::format("refused the certificate of {}: {}", url, cause));
+        const bool has_ca = !endpoint.credentials().ca.empty();
+        throw ResourceError(
+            fmt::format("refused the certificate of {}: {}{}", url, cause,
+                        has_ca ? "" : "; a server from 'cluster init' needs --credentials FILE"));
     }
     throw ServerUnreachable(fmt::format("can't reach a NATS server at {}: {}", url, cause));
 }

@@ -155,12 +155,23 @@ class Failures(unittest.TestCase):
             "--zero-bits 4 --length 2000": r"--length: .*1024",
             "--zero-bits 4 --block 2048": r"--block: .*1024",
             "--zero-bits 4 --engine \x1b[2J": r"--engine: '\\x1b\[2J'",
+            "--prefix --zero-bits 8": r"'8', since --prefix took '--zero-bits' as its value",
             "--zero-bits 4 stray": r"unexpected argument 'stray'",
         }
         for flags, pattern in cases.items():
             done = run("search", "text", *flags.split())
             self.assertEqual((done.returncode, done.stdout, done.stderr.count("\n")), (2, "", 1), flags)
             self.assertRegex(done.stderr, pattern)
+
+    def test_an_option_before_the_puzzle_is_named_as_the_cause(self):
+        for words in ("search --json text --zero-bits 1", "bench --seconds 50ms text", "plan --quiet text"):
+            done = run(*words.split())
+            self.assertEqual(done.returncode, 2)
+            self.assertIn("'text' must come before the options", done.stderr)
+
+    def test_an_option_of_another_command_is_not_taken_for_a_misspelling(self):
+        for words in ("search hashcash a --starts-with 00", "bench text --nats localhost"):
+            self.assertIn("--help lists them", run(*words.split()).stderr)
 
     def test_cuda_without_a_gpu_is_a_device_failure(self):
         done = run(
@@ -205,6 +216,13 @@ class OtherCommands(unittest.TestCase):
             "plan", "text", "--length=4", "--zero-bits=9", "--block=32", "--backend=emulate", kind="plan"
         )
         self.assertEqual(small["idle_threads"], (32 - small["x_values"]) * small["grid"][1])
+
+    def test_plan_says_when_the_work_is_the_whole_range(self):
+        hopeless = run("plan", "text", "--length", 2, "--zero-bits", 12)
+        self.assertIn("100 H, the whole range", hopeless.stdout)
+        self.assertIn("holds a solution with probability 2.4%", hopeless.stderr)
+        self.assertIn("whole range; --best ends", run("plan", "text", "--best").stdout)
+        self.assertIn("256 H expected", run("plan", "text", "--zero-bits", 8).stdout)
 
     def test_plan_counts_instructions_when_an_axis_has_no_digits(self):
         for job in (["--length", 2], ["--length", 9, "--suffix", "s" * 9000]):

@@ -76,6 +76,7 @@ TEST_F(Access, AClientWithoutTheRightCredentialsIsRefused) {
     replace_file(folder_ / "wrong.json",
                  format_credentials({.user = "worker", .password = "hunter2", .ca = ca}));
     expect_both_refused(as("none.json"), 3, "refused a client without credentials");
+    expect_both_refused({"--nats", server_.url("tls"), "--insecure"}, 3, "needs --credentials FILE");
     expect_both_refused(as("wrong.json"), 3, "refused the credentials");
 }
 

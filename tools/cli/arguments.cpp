@@ -89,7 +89,7 @@ std::string suggestion(std::string_view word, const std::vector<std::string>& kn
         std::min_element(known.begin(), known.end(), [&](const std::string& a, const std::string& b) {
             return edit_distance(word, a) < edit_distance(word, b);
         });
-    if (nearest == known.end() || edit_distance(word, *nearest) > (word.size() + 1) / 2) {
+    if (nearest == known.end() || edit_distance(word, *nearest) > (word.size() + 1) / 3) {
         return {};
     }
     return fmt::format("; did you mean {}{}?", lead, *nearest);

@@ -72,6 +72,24 @@ std::vector<std::string> words_for_cli11(const std::vector<std::string>& words,
     return {split.rbegin(), split.rend()};
 }
 
+void refuse_late_subcommand(const Invocation& invocation, const std::string& word) {
+    if (invocation.command->subcommand(word) != nullptr) {
+        throw InputError(
+            fmt::format("{} must come before the options: '{} {} ...'", quote(word), invocation.path, word));
+    }
+}
+
+/// An option without its value, as from an empty shell variable, takes the next option's name.
+std::string swallowed_option(const Arguments& arguments, const Command& command) {
+    const std::vector<std::string> names = names_of(command.options());
+    for (const auto& [name, value] : arguments.values) {
+        if (value.starts_with("--") && std::count(names.begin(), names.end(), value.substr(2)) > 0) {
+            return fmt::format(", since --{} took {} as its value", name, quote(value));
+        }
+    }
+    return {};
+}
+
 void collect_inputs(Arguments& arguments, const std::vector<std::string>& rest,
                     const Invocation& invocation) {
     const Command& command = *invocation.command;
@@ -86,8 +104,9 @@ void collect_inputs(Arguments& arguments, const std::vector<std::string>& rest,
             throw InputError(fmt::format("{} is not an option of '{}'{}", quote(name), invocation.path,
                                          hint.empty() ? "; --help lists them" : hint));
         } else if (command.input.name.empty() || (!command.input.many && !arguments.inputs.empty())) {
-            throw InputError(
-                fmt::format("unexpected argument {}; see '{} --help'", quote(word), invocation.path));
+            refuse_late_subcommand(invocation, word);
+            throw InputError(fmt::format("unexpected argument {}{}; see '{} --help'", quote(word),
+                                         swallowed_option(arguments, command), invocation.path));
         } else {
             arguments.inputs.push_back(word);
         }
@@ -143,6 +162,9 @@ void descend(Invocation& invocation, const Command& subcommand) {
     const std::string choice =
         fmt::format("'{}' needs one of these next: {}", invocation.path, fmt::join(names, ", "));
     if (invocation.words.empty() || invocation.words[0].starts_with('-')) {
+        for (const std::string& word : invocation.words) {
+            refuse_late_subcommand(invocation, word);
+        }
         throw InputError(choice);
     }
     throw InputError(quote(invocation.words[0]) + " is unknown: " + choice +

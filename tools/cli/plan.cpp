@@ -8,6 +8,7 @@
 #include "tools/cli/layout_drawing.hpp"
 #include "tools/cli/log.hpp"
 #include "tools/cli/output.hpp"
+#include "tools/cli/progress_display.hpp"
 #include "tools/cli/run_options.hpp"
 
 namespace noncegrid::cli {
@@ -38,6 +39,17 @@ std::string plan_record(const Request& request, const Explanation& plan) {
         .line();
 }
 
+std::string work_in_words(const Request& request, double hashes) {
+    const std::string amount = format_amount(hashes, "H");
+    if (request.goal.order == Goal::Order::records && !request.goal.solutions) {
+        return amount + ", the whole range; --best ends sooner only at --time-limit or a signal";
+    }
+    const auto last = request.shard.last_position();
+    const double whole = (last ? static_cast<double>(*last) + 1 : 0) *
+                         static_cast<double>(request.job->messages.prefixes.size());
+    return amount + (hashes >= whole ? ", the whole range" : " expected");
+}
+
 std::string plan_in_words(const Request& request, const Explanation& plan) {
     const Job& job = *request.job;
     const Frame& frame = *plan.launch.frame;
@@ -62,7 +74,7 @@ std::string plan_in_words(const Request& request, const Explanation& plan) {
                               std::abs(std::log2(job.target.probability()))));
     row("Range", fmt::format("indices {} to {}", to_decimal(request.shard.range().first),
                              to_decimal(request.shard.range().last)));
-    row("Work", fmt::format("{} expected", format_amount(plan.expected_hashes, "H")));
+    row("Work", work_in_words(request, plan.expected_hashes));
     text += "\n" + draw_layout(job.messages, frame) + "\n";
     row("x", digits(frame.x) + (plan.launch.from_list ? ", for each message" : "") +
                  ": a thread holds one as its hash state");
@@ -87,6 +99,7 @@ std::string plan_in_words(const Request& request, const Explanation& plan) {
 int run_plan(const PuzzleCommand& command, const Arguments& arguments) {
     const Request request = read_request(arguments, make_one_puzzle(command, arguments).job);
     const Explanation plan = explain(request, read_hardware(arguments));
+    warn_if_range_is_hopeless(request);
     print(arguments.has("json") ? plan_record(request, plan) : plan_in_words(request, plan));
     return 0;
 }

@@ -93,14 +93,16 @@ bool could_share_schedule(const Job& job, Index index) {
 
 }  // namespace
 
-ProgressDisplay::ProgressDisplay(const Request& request, bool as_records)
-    : request_(request), as_records_(as_records), next_log_line_(kFirstLogLine) {
+void warn_if_range_is_hopeless(const Request& request) {
     const auto last = request.shard.last_position();
     const double chance = chance_within(last ? static_cast<double>(*last) + 1 : 0, request.job->target);
     if (chance < kHopelessChance && !seeks_known_preimage(request.job->target)) {
         log(Severity::warning, "this range holds a solution with probability " + format_chance(chance));
     }
 }
+
+ProgressDisplay::ProgressDisplay(const Request& request, bool as_records)
+    : request_(request), as_records_(as_records), next_log_line_(kFirstLogLine) {}
 
 std::optional<Seconds> ProgressDisplay::expected_time(const Progress& progress) const {
     if (progress.rate <= 0 || (!request_.goal.solutions && !progress.fraction_done)) {

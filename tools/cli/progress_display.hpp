@@ -6,9 +6,10 @@
 
 namespace noncegrid::cli {
 
+void warn_if_range_is_hopeless(const Request& request);
+
 class ProgressDisplay {
 public:
-    /// Warns at once if the range is unlikely to hold a solution.
     ProgressDisplay(const Request& request, bool as_records);
 
     void update(const Progress& progress);

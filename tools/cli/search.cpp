@@ -44,7 +44,9 @@ int report_outcome(const Arguments& arguments, const Request& request, const Out
     if (arguments.has("json")) {
         print(summary_record(outcome, backend));
     }
-    log_summary(outcome, messages > 1);
+    if (outcome.status != Status::failed || outcome.progress.hashes > 0) {
+        log_summary(outcome, messages > 1);
+    }
     if (outcome.status == Status::failed) {
         throw ResourceError(outcome.failure);
     }
@@ -89,6 +91,7 @@ int search_once(const PuzzleCommand& command, const Arguments& arguments, Second
     Workforce workforce =
         endpoint ? cluster_workforce(arguments, *endpoint, request) : local_workforce(hardware, request, log);
 
+    warn_if_range_is_hopeless(request);
     ProgressDisplay display(request, arguments.has("json") && arguments.has("progress"));
     Observer observer{
         [&](std::span<const Solution> solutions) { print_solutions(command, arguments, puzzle, solutions); },

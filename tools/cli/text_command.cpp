@@ -109,18 +109,18 @@ Verdict verify_text(const Arguments& arguments) {
 PuzzleCommand text_command() {
     OptionGroup searched = message_options();
     searched.options.push_back({"prefixes", "FILE", "Solve one puzzle for each line of FILE", "prefix"});
-    return {
-        .name = "text",
-        .summary = "Any bytes, with a nonce between a prefix and a suffix",
-        .groups = {searched, nonce_options(), search_target_options()},
-        .example = "--prefix hello --alphabet alnum --length auto --zero-bits 24",
-        .make = make_text,
-        .verify_groups = {message_options(),
-                          {"Nonce",
-                           {{"nonce", "S", "The nonce to check"}, {"nonce-hex", "HEX", "The same in hex"}}},
-                          target_options()},
-        .verify_example = "--prefix abc --nonce 1010 --zero-bits 10",
-        .verify = verify_text};
+    return {.name = "text",
+            .summary = "Any bytes, with a nonce between a prefix and a suffix",
+            .groups = {searched, nonce_options(), search_target_options()},
+            .example = "--prefix hello --alphabet alnum --length auto --zero-bits 24",
+            .make = make_text,
+            .verify_groups = {message_options(),
+                              {"Nonce",
+                               {{"nonce", "S", "The nonce to check"},
+                                {"nonce-hex", "HEX", "The same in hex, as --binary prints it"}}},
+                              target_options()},
+            .verify_example = "--prefix abc --nonce 1010 --zero-bits 10",
+            .verify = verify_text};
 }
 
 }  // namespace noncegrid::cli
