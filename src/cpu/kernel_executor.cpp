@@ -142,9 +142,9 @@ private:
 /// a sweep idles them for about a group, which counts if the tile is narrow.
 bool suits_x_across_lanes(const Launch& launch, std::size_t lanes) {
     const auto busy = [&](std::size_t count) {
-        const std::size_t padded =
-            ((count + lanes - 1) / lanes + (count + kTileValues - 1) / kTileValues) * lanes;
-        return static_cast<double>(count) / static_cast<double>(padded);
+        const std::size_t groups = (count + lanes - 1) / lanes;
+        const std::size_t tiles = (count + kTileValues - 1) / kTileValues;
+        return static_cast<double>(count) / static_cast<double>((groups + tiles) * lanes);
     };
     // Shared schedules fill the cache if y goes across.
     const double tolerated = launch.frame->shares_schedule() ? 0.95 : 0.98;

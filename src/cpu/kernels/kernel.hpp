@@ -87,6 +87,9 @@ struct XStates {
     State hoisted;
 };
 
+/// Where the axis that is not across the lanes keeps its one value, spread to all of them.
+inline constexpr std::size_t kSpreadGroup = 1;
+
 /// The groups of one axis against the spread value of the other.
 template <class XGroup, class YGroup>
 struct Sweep {
@@ -97,8 +100,8 @@ struct Sweep {
     /// For each group, a bit for each lane that passes the filter.
     std::uint32_t* passed;
 
-    const XGroup& x(std::size_t group) const { return xs[x_moves ? group : 1]; }
-    const YGroup& y(std::size_t group) const { return ys[x_moves ? 1 : group]; }
+    const XGroup& x(std::size_t group) const { return xs[x_moves ? group : kSpreadGroup]; }
+    const YGroup& y(std::size_t group) const { return ys[x_moves ? kSpreadGroup : group]; }
 };
 
 /// A Kernel from a `Hasher`, which can either `hash` one group of x against one of y, or run a whole `sweep`.
@@ -122,9 +125,9 @@ public:
 
     bool sweep(std::size_t lane, std::size_t groups, std::uint32_t* passed) override {
         if (x_across_lanes_) {
-            hasher_.spread_y(ys_[1], ys_[0], lane);
+            hasher_.spread_y(ys_[kSpreadGroup], ys_[0], lane);
         } else {
-            hasher_.spread_x(xs_[1], xs_[0], lane);
+            hasher_.spread_x(xs_[kSpreadGroup], xs_[0], lane);
         }
         const Sweep<typename Hasher::XGroup, typename Hasher::YGroup> row{xs_.data(), ys_.data(),
                                                                           x_across_lanes_, groups, passed};

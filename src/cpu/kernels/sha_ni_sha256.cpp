@@ -64,9 +64,10 @@ public:
     struct XGroup {
         XStates<States> states;
         std::array<XLane, kLanes> lanes;
-        /// An odd number of cache lines spreads a tile over all the cache's sets.
         Window padding;
     };
+    static_assert(sizeof(XGroup) % 128 == 64,
+                  "an odd number of cache lines spreads a tile over all the sets");
     struct YGroup {
         std::array<YLane, kLanes> lanes;
         /// If the schedule is shared.
@@ -133,19 +134,22 @@ public:
     }
 
     bool sweep(const Row& row) {
-        passes_left_ = (task_.has_late_block ? 1 : 0) + task_.tail_blocks + (task_.hashes_twice ? 1 : 0);
+        const std::size_t live_and_late = task_.has_late_block ? 2 : 1;
+        const std::size_t passes = live_and_late + task_.tail_blocks + (task_.hashes_twice ? 1 : 0);
+        // Only the last pass has a place for results, and it tests its digests instead of keeping them.
+        const auto for_pass = [&](std::size_t pass) {
+            return Row{row.xs, row.ys, row.x_moves, row.groups, pass + 1 == passes ? row.passed : nullptr};
+        };
         any_passed_ = false;
-        (this->*live_pass_)(row);
+        (this->*live_pass_)(for_pass(0));
         if (task_.has_late_block) {
-            --passes_left_;
-            late_pass(row);
+            late_pass(for_pass(1));
         }
         for (std::size_t block = 0; block < task_.tail_blocks; ++block) {
-            --passes_left_;
-            tail_pass(row, static_cast<const std::uint32_t*>(task_.tail_inputs) + block * Sha256::kRounds);
+            tail_pass(for_pass(live_and_late + block),
+                      static_cast<const std::uint32_t*>(task_.tail_inputs) + block * Sha256::kRounds);
         }
         if (task_.hashes_twice) {
-            --passes_left_;
             digest_pass(row);
         }
         return any_passed_;
@@ -191,7 +195,7 @@ private:
                 states[s] = start(group, s);
             }
             run_rounds<kFrom>(states, [&](std::size_t s) { return inputs(group, s); });
-            States& out = result_of(group);
+            States& out = result_of(row, group);
 #pragma GCC unroll 8
             for (std::size_t s = 0; s < kLanes; ++s) {
                 out[s] = before(group, s) + states[s];
@@ -210,7 +214,7 @@ private:
         for (std::size_t group = 0; group < row.groups; ++group) {
             // The last group expands its own blocks again, to no end.
             const std::size_t next = group + 1 < row.groups ? group + 1 : group;
-            States& out = result_of(group);
+            States& out = result_of(row, group);
             run_and_expand<kFrom>(
                 inputs_[group % 2], [&](std::size_t s) { return start(group, s); },
                 [&](std::size_t s, const State& state) { out[s] = before(group, s) + state; },
@@ -247,6 +251,7 @@ private:
     /// Words 16 to 19 don't depend on word 13, so with kOnlyWord13 they are hoisted too.
     template <std::size_t kHoistedPairs, bool kOnlyWord13 = false>
     [[gnu::flatten]] void own_schedule_pass(Row row) {
+        // y may start in the last word of the hoisted pairs, but no earlier.
         constexpr std::size_t fixed_words = kHoistedPairs == 0 ? 0 : 2 * kHoistedPairs - 1;
         const auto block = [&](std::size_t group, std::size_t s) {
             Window w = row.x(group).lanes[s].block;
@@ -261,7 +266,8 @@ private:
             if (kOnlyWord13 && q == 4) {
                 return lane.fifth;
             }
-            return next_quad(w, q, 4 * (q - 3) < fixed_words ? lane.old[q - 4] : old_terms(w, q));
+            const std::size_t last_old_word = 4 * (q - 3);
+            return next_quad(w, q, last_old_word < fixed_words ? lane.old[q - 4] : old_terms(w, q));
         };
         pass_with_blocks<kHoistedPairs>(row, midstates(row), hoisted_states<false>(row), block, extend);
     }
@@ -296,13 +302,13 @@ private:
         pass_with_blocks<0>(row, initial, initial, block, kExtendInFull);
     }
 
-    States& result_of(std::size_t group) {
-        return passes_left_ == 0 ? digests_ : chained_[group];
+    States& result_of(const Row& row, std::size_t group) {
+        return row.passed != nullptr ? digests_ : chained_[group];
     }
 
     /// The probe runs on the integer units, which the rounds leave idle.
     void test_if_last(const Row& row, std::size_t group) {
-        if (passes_left_ > 0) {
+        if (row.passed == nullptr) {
             return;
         }
         const auto mask = static_cast<std::uint32_t>(task_.mask[task_.probe]);
@@ -339,8 +345,6 @@ private:
     State value_{};
     std::size_t probe_place_ = 0;
 
-    /// After the current one.
-    std::size_t passes_left_ = 0;
     bool any_passed_ = false;
     States digests_;
     std::array<GroupInputs, 2> inputs_;
