@@ -18,14 +18,11 @@ public:
 
     void start() {
         std::call_once(started_, [this] {
-            opening_ = std::async(std::launch::async, [this] {
-                try {
-                    factory_ = choice_.open_gpu();
-                    ready_ = static_cast<bool>(factory_);
-                } catch (const ResourceError& error) {
-                    give_up(error);
-                }
-            });
+            try {
+                opening_ = std::async(std::launch::async, [this] { open(); });
+            } catch (const std::system_error& error) {
+                give_up(ResourceError("can't start a thread for the GPU: " + error.code().message()));
+            }
         });
     }
 
@@ -40,6 +37,15 @@ public:
     }
 
 private:
+    void open() {
+        try {
+            factory_ = choice_.open_gpu();
+            ready_ = static_cast<bool>(factory_);
+        } catch (const ResourceError& error) {
+            give_up(error);
+        }
+    }
+
     AutoHashing choice_;
     BatchHasherFactory factory_;
     std::atomic<bool> ready_ = false;

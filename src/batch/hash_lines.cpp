@@ -12,6 +12,7 @@
 
 #include "batch/line_reader.hpp"
 #include "core/error.hpp"
+#include "core/start_thread.hpp"
 
 namespace noncegrid {
 namespace {
@@ -98,8 +99,12 @@ public:
     void run() {
         {
             std::vector<std::jthread> others;
-            for (unsigned i = 1; i < threads_; ++i) {
-                others.emplace_back([this] { work(); });
+            try {
+                while (others.size() + 1 < threads_) {
+                    others.push_back(start_thread([this] { work(); }));
+                }
+            } catch (const ResourceError&) {
+                // Any number of threads gives the same output.
             }
             work();
         }

@@ -9,6 +9,7 @@
 #include <random>
 #include <thread>
 
+#include "core/start_thread.hpp"
 #include "cuda/batch_device.hpp"
 #include "plan/plain_hash.hpp"
 #include "verify/hasher.hpp"
@@ -32,20 +33,17 @@ class WaitingThreads {
 public:
     WaitingThreads(unsigned threads, std::function<void(unsigned)> task)
         : task_(std::move(task)), meeting_(threads) {
-        for (unsigned thread = 1; thread < threads; ++thread) {
-            others_.emplace_back([this, thread] {
-                for (meeting_.arrive_and_wait(); !dismissed_; meeting_.arrive_and_wait()) {
-                    task_(thread);
-                    meeting_.arrive_and_wait();
-                }
-            });
+        try {
+            for (unsigned thread = 1; thread < threads; ++thread) {
+                others_.push_back(start_thread([this, thread] { serve(thread); }));
+            }
+        } catch (const ResourceError&) {
+            dismiss(threads - static_cast<unsigned>(others_.size()));
+            throw;
         }
     }
 
-    ~WaitingThreads() {
-        dismissed_ = true;
-        meeting_.arrive_and_wait();
-    }
+    ~WaitingThreads() { dismiss(1); }
 
     void run() {
         meeting_.arrive_and_wait();
@@ -54,6 +52,19 @@ public:
     }
 
 private:
+    void serve(unsigned thread) {
+        for (meeting_.arrive_and_wait(); !dismissed_; meeting_.arrive_and_wait()) {
+            task_(thread);
+            meeting_.arrive_and_wait();
+        }
+    }
+
+    /// The caller arrives for itself and for any that never started.
+    void dismiss(unsigned arrivals) {
+        dismissed_ = true;
+        meeting_.wait(meeting_.arrive(arrivals));
+    }
+
     std::function<void(unsigned)> task_;
     std::barrier<> meeting_;
     bool dismissed_ = false;
@@ -115,7 +126,7 @@ BatchTrial::BatchTrial(const Laboratory& lab, std::shared_ptr<const BatchDevice>
     };
     std::vector<std::future<void>> shares;
     for (unsigned thread = 0; thread < lab.threads; ++thread) {
-        shares.push_back(std::async(std::launch::async, fill, thread));
+        shares.push_back(std::async(fill, thread));
     }
     for (auto& share : shares) {
         share.get();

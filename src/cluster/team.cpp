@@ -9,6 +9,7 @@
 #include <thread>
 
 #include "core/numbers.hpp"
+#include "core/start_thread.hpp"
 
 namespace noncegrid::cluster {
 
@@ -151,7 +152,7 @@ ScanReport Team::scan(const std::shared_ptr<const Messages>& messages, const Lea
         std::vector<std::jthread> threads;
         threads.reserve(members_.size());
         for (Member& member : members_) {
-            threads.emplace_back([&deal, &member, &stop] { deal.work(member, stop); });
+            threads.push_back(start_thread([&deal, &member, &stop] { deal.work(member, stop); }));
         }
     }
     return deal.finish();

@@ -11,6 +11,8 @@
 #include <list>
 #include <mutex>
 
+#include "core/start_thread.hpp"
+
 namespace noncegrid {
 namespace {
 
@@ -176,10 +178,18 @@ private:
         recruiting_ = workforce.recruiters.size();
         advance();
         for (const Recruiter& recruiter : workforce.recruiters) {
-            after(recruiter_delays_.emplace_back(events_), recruiter.delay, [this, recruiter] {
-                recruiters_.emplace_back(
-                    [this, recruiter](const std::stop_token& stop) { recruit(recruiter, stop); });
-            });
+            after(recruiter_delays_.emplace_back(events_), recruiter.delay,
+                  [this, recruiter] { start_recruiter(recruiter); });
+        }
+    }
+
+    void start_recruiter(const Recruiter& recruiter) {
+        try {
+            recruiters_.push_back(
+                start_thread([this, recruiter](const std::stop_token& stop) { recruit(recruiter, stop); }));
+        } catch (const ResourceError& error) {
+            recruiter_ended(std::make_exception_ptr(
+                ResourceError(std::string("can't look for more devices: ") + error.what())));
         }
     }
 

@@ -45,10 +45,19 @@ void Crew::enlist(Recruit recruit) {
     }
     const WorkerId id = next_id_++;
     const BackendInfo info = recruit.backend->info();
-    ScanThread thread(request_.job, recruit.backend,
-                      [id, deliver = deliver_](ScanResult result) { deliver(id, std::move(result)); });
+    std::optional<ScanThread> thread;
+    try {
+        thread.emplace(request_.job, recruit.backend,
+                       [id, deliver = deliver_](ScanResult result) { deliver(id, std::move(result)); });
+    } catch (const ResourceError& error) {
+        const std::string cause = info.device + " lacks workers: " + error.what();
+        if (std::exchange(last_failure_, cause) != cause && !workers_.empty()) {
+            notify_(Severity::warning, cause);
+        }
+        return;
+    }
     workers_.emplace(id, Worker{std::move(recruit), info.device, Pace(info, request_.job->messages.cost()),
-                                std::move(thread)});
+                                std::move(*thread)});
     idle_.push_back(id);
     DeviceProgress& device =
         devices_.try_emplace(info.device, DeviceProgress{info.kind, info.device, info.engine}).first->second;

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "control/recruiter.hpp"
+#include "core/start_thread.hpp"
 
 namespace noncegrid {
 namespace {
@@ -50,7 +51,7 @@ ScanThread::ScanThread(std::shared_ptr<const Job> job, std::shared_ptr<Backend> 
     std::promise<void> end;
     ended_ = end.get_future();
     // The thread owns all that it uses, since it may be abandoned.
-    thread_ = std::jthread([inbox = inbox_, job = std::move(job), backend = std::move(backend),
+    thread_ = start_thread([inbox = inbox_, job = std::move(job), backend = std::move(backend),
                             deliver = std::move(deliver),
                             end = std::move(end)](const std::stop_token& stop) mutable {
         std::optional<Verifier> verifier;

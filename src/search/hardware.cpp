@@ -89,8 +89,9 @@ Workforce cpu_workforce(const Hardware& hardware, const Request& request, double
                                is_helper = hardware.backend == BackendKind::automatic] {
         return Recruit{make_backend(), is_helper};
     };
-    const auto at_once =
-        static_cast<unsigned>(std::clamp<double>(thread_time(request, outlook) / kThreadStartUp, 1, threads));
+    const bool ends_before_repaid = request.time_limit.value_or(Seconds::max()) < kThreadStartUp;
+    const double repaid = ends_before_repaid ? 0 : thread_time(request, outlook) / kThreadStartUp;
+    const auto at_once = static_cast<unsigned>(std::clamp<double>(repaid, 1, threads));
     Workforce workforce;
     std::generate_n(std::back_inserter(workforce.recruits), at_once, make_recruit);
     if (at_once < threads) {

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import resource
 import struct
 import subprocess
 import tempfile
@@ -178,6 +179,27 @@ class Failures(unittest.TestCase):
             "search", "text", "--zero-bits", 4, "--backend", "cuda", env=os.environ | {"CUDA_VISIBLE_DEVICES": ""}
         )
         self.assertEqual((done.returncode, done.stdout), (3, ""))
+
+    def test_threads_that_the_system_refuses_are_done_without(self):
+        if b"__asan_init" in Path(BINARY).read_bytes():
+            self.skipTest("AddressSanitizer needs unlimited address space")
+
+        def with_room_for(threads, *words, **options):
+            def limit():
+                resource.setrlimit(resource.RLIMIT_STACK, (2**30, 2**30))
+                resource.setrlimit(resource.RLIMIT_AS, (threads * 2**30 + 2**29,) * 2)
+
+            return run(*words, "--backend=cpu", "--threads=8", preexec_fn=limit, **options)
+
+        search = ["search", "text", "--prefix=few:", "--starts-with=00000", "--solutions=3"]
+        some = with_room_for(2, *search)
+        self.assertEqual((some.returncode, some.stdout), (0, run(*search).stdout))
+        self.assertEqual(some.stderr.count("can't start another thread"), 1)
+        self.assertEqual(with_room_for(0, "hash", input="abc\n").stdout, sha256("abc") + "\n")
+        for threads, words in ((0, search), (2, ["bench", "layouts", "--seconds=10ms"])):
+            failed = with_room_for(threads, *words)
+            self.assertEqual(failed.returncode, 3)
+            self.assertIn("can't start another thread", failed.stderr)
 
     def test_a_full_disk_under_stdout_is_an_error(self):
         with open("/dev/full", "w") as full:

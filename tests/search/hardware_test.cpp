@@ -7,10 +7,11 @@ namespace {
 
 constexpr unsigned kThreads = 16;
 
-Workforce workforce_for(unsigned zero_bits, BackendKind backend) {
+Workforce workforce_for(unsigned zero_bits, BackendKind backend, std::optional<Seconds> time_limit = {}) {
     Job job{{.prefixes = {"abc"}, .spaces = {NonceSpace::counter(Alphabet::named("digits"))}},
             Target::leading_zeros(32, zero_bits)};
-    const Request request{std::make_shared<const Job>(std::move(job)), Shard({0, Index{1} << 60}, {})};
+    const Request request{
+        std::make_shared<const Job>(std::move(job)), Shard({0, Index{1} << 60}, {}), {}, time_limit};
     return local_workforce({.backend = backend, .threads = kThreads}, request, {});
 }
 
@@ -34,6 +35,11 @@ TEST(LocalWorkforce, AHardSearchStartsEveryThreadAndTheGpusAtOnce) {
     EXPECT_EQ(workforce.recruits.size(), kThreads);
     ASSERT_EQ(workforce.recruiters.size(), 1U);
     EXPECT_EQ(workforce.recruiters.front().delay, Seconds(0));
+}
+
+TEST(LocalWorkforce, ATimeLimitShorterThanAThreadsStartGetsOneThread) {
+    EXPECT_EQ(workforce_for(40, BackendKind::cpu, Seconds(0.001)).recruits.size(), 1U);
+    EXPECT_EQ(workforce_for(40, BackendKind::cpu, Seconds(0.1)).recruits.size(), kThreads);
 }
 
 TEST(LocalWorkforce, ASearchOfAnyDifficultyEndsUpWithTheThreadsAskedFor) {

@@ -19,7 +19,12 @@ SearchRun::~SearchRun() {
     std::packaged_task<void()> dispose(
         [controller = std::move(controller_)]() mutable { controller.reset(); });
     const std::future<void> disposed = dispose.get_future();
-    std::thread(std::move(dispose)).detach();
+    try {
+        std::thread(std::move(dispose)).detach();
+    } catch (const std::system_error&) {
+        // With no thread to be had, the task was dropped here, and the controller with it.
+        return;
+    }
     disposed.wait_for(patience_);
 }
 

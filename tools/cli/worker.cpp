@@ -5,6 +5,7 @@
 #include <future>
 #include <thread>
 
+#include "core/start_thread.hpp"
 #include "tools/cli/cluster_options.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/log.hpp"
@@ -34,7 +35,7 @@ int run_worker(const Arguments& arguments) {
     std::packaged_task<void()> task(
         [settings, token = stop.get_token()] { cluster::serve(settings, token); });
     std::future<void> served = task.get_future();
-    std::thread(std::move(task)).detach();
+    start_thread(std::move(task)).detach();
     while (served.wait_for(Seconds(0)) != std::future_status::ready) {
         const timespec interval{.tv_sec = 0, .tv_nsec = 100'000'000};
         if (const int signal = sigtimedwait(&signals, nullptr, &interval); signal > 0) {
