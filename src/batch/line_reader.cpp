@@ -55,7 +55,7 @@ void require_line_within_limit(ByteView text, std::uint64_t line) {
 }  // namespace
 
 LineReader::LineReader(const std::string& path)
-    : name_(path == "-" ? "stdin" : printable(path)),
+    : name_(file_name(path)),
       file_(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
     struct stat status {};
     if (!file_ || fstat(file_.get(), &status) != 0) {
@@ -72,7 +72,7 @@ bool LineReader::readable(int milliseconds) const {
 void LineReader::read_more() {
     buffer_.erase(0, std::exchange(taken_, 0));
     const std::size_t held = buffer_.size();
-    if (held > 2 * kChunkBytes) {
+    if (held > kOversizedChunkBytes) {
         // Only the pages that get used cost memory, and growing by steps would need two copies.
         buffer_.reserve(kMaxLineBytes + 4 * kReadBytes);
     }
@@ -116,7 +116,7 @@ bool LineReader::next(LineChunk& chunk, const std::stop_token& stop) {
     }
     const std::size_t size = end - taken_;
     require_line_within_limit(unread().substr(0, size), next_line_);
-    if (size > 2 * kChunkBytes) {
+    if (size > kOversizedChunkBytes) {
         chunk.text = std::exchange(buffer_, buffer_.substr(end));
         chunk.text.resize(end);
         chunk.text.erase(0, std::exchange(taken_, 0));

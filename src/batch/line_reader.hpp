@@ -13,6 +13,7 @@ inline constexpr std::size_t kMaxLineBytes = 64 << 20;
 
 /// A chunk ends near whichever of these comes first, unless a single line is longer.
 inline constexpr std::size_t kChunkBytes = 1 << 20;
+inline constexpr std::size_t kOversizedChunkBytes = 2 * kChunkBytes;
 inline constexpr std::size_t kChunkLines = 1 << 14;
 
 struct LineChunk {
@@ -23,7 +24,7 @@ struct LineChunk {
     /// How many chunks like this one follow: known for a file, and guessed for a pipe.
     double chunks_left = 0;
 
-    bool oversized() const { return text.size() > 2 * kChunkBytes; }
+    bool oversized() const { return text.size() > kOversizedChunkBytes; }
 };
 
 class LineReader {

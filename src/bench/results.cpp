@@ -292,7 +292,7 @@ std::vector<BenchResult> parse_results(std::string_view text) {
 
 std::vector<BenchResult> read_results(const std::string& path) {
     const std::string text = read_text_file(path, kLargestResultsFile);
-    return naming(path == "-" ? "stdin" : printable(path), [&] { return parse_results(text); });
+    return naming(file_name(path), [&] { return parse_results(text); });
 }
 
 }  // namespace noncegrid

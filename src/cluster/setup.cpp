@@ -73,16 +73,6 @@ constexpr const char* kWorkerLogin = R"(      {{
       }}
 )";
 
-std::vector<std::string> split_list(std::string_view list) {
-    std::vector<std::string> items;
-    for (std::size_t start = 0; start <= list.size();) {
-        const std::size_t end = std::min(list.find(',', start), list.size());
-        items.emplace_back(trim(list.substr(start, end - start)));
-        start = end + 1;
-    }
-    return items;
-}
-
 /// A string in the syntax of the server's configuration.
 std::string configuration_text(const std::filesystem::path& path) {
     std::string text = "\"";

@@ -127,9 +127,7 @@ void Crew::receive(WorkerId id, ScanResult result) {
         }
         const Index before = agenda_.hashes();
         agenda_.record(holding.task, report.covered, std::move(report.solutions));
-        DeviceProgress& device = devices_.at(worker.device);
-        device.hashes += agenda_.hashes() - before;
-        device.proof.add(report.witnesses, holding.filter_bits);
+        devices_.at(worker.device).hashes += agenda_.hashes() - before;
         proof_.add(report.witnesses, holding.filter_bits);
         if (report.nearest) {
             consider_nearest(std::move(*report.nearest));

@@ -21,7 +21,6 @@ struct DeviceProgress {
     double rate = 0;
     /// In this run.
     Index hashes = 0;
-    Proof proof;
     /// Recent hashes a second, going by the witnesses alone.
     double proved_rate = 0;
 };

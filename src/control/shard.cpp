@@ -39,6 +39,11 @@ std::optional<Index> Shard::last_position() const {
     return beyond_first / choice_.parts * stripe_ + (ends_the_range ? last_offset % stripe_ : stripe_ - 1);
 }
 
+double Shard::size() const {
+    const auto last = last_position();
+    return last ? static_cast<double>(*last) + 1 : 0;
+}
+
 Index Shard::index_at(Index position) const {
     return range_.first + (position / stripe_ * choice_.parts + choice_.part - 1) * stripe_ +
            position % stripe_;

@@ -27,6 +27,8 @@ public:
 
     /// Nothing if the range is too short to give this part anything.
     std::optional<Index> last_position() const;
+    /// How many nonces the part has. The count may be 2^128, which no Index holds.
+    double size() const;
     Index index_at(Index position) const;
     /// Nothing if the index is not this part's.
     std::optional<Index> position_of(Index index) const;

@@ -56,6 +56,16 @@ std::string_view trim(std::string_view text) {
     return text.substr(first, text.find_last_not_of(white_space) - first + 1);
 }
 
+std::vector<std::string> split_list(std::string_view list) {
+    std::vector<std::string> items;
+    for (std::size_t start = 0; start <= list.size();) {
+        const std::size_t end = std::min(list.find(',', start), list.size());
+        items.emplace_back(trim(list.substr(start, end - start)));
+        start = end + 1;
+    }
+    return items;
+}
+
 std::string hex_digits(std::string_view text, std::string_view also_allowed) {
     if (text.starts_with("\xef\xbb\xbf")) {
         text.remove_prefix(3);

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace noncegrid {
 
@@ -15,6 +16,9 @@ std::string to_hex(ByteView bytes);
 
 /// Drops white space around `text`.
 std::string_view trim(std::string_view text);
+
+/// The items between commas, trimmed. Empty ones are kept.
+std::vector<std::string> split_list(std::string_view list);
 
 /// The digits of a hex argument in lower case, without white space, a BOM or `0x`. Characters in
 /// `also_allowed` pass through; any other is an InputError.

@@ -48,11 +48,11 @@ bool write_all(int descriptor, ByteView content) {
     return true;
 }
 
+}  // namespace
+
 std::string file_name(const std::string& path) {
     return path == "-" ? "stdin" : printable(path);
 }
-
-}  // namespace
 
 FileDescriptor::~FileDescriptor() {
     if (descriptor_ >= 0) {

@@ -30,6 +30,9 @@ private:
 /// The system's words for the current errno.
 std::string errno_text();
 
+/// What messages call the file: "stdin" for "-".
+std::string file_name(const std::string& path);
+
 /// The exact bytes of a file, or of stdin for "-". Throws an InputError that names the file.
 Bytes read_file(const std::string& path, std::size_t limit);
 

@@ -65,10 +65,6 @@ std::vector<std::shared_ptr<Backend>> open_gpus_if_any(const Hardware& hardware,
     }
 }
 
-unsigned thread_count(const Hardware& hardware) {
-    return hardware.threads ? *hardware.threads : usable_cpu_threads();
-}
-
 /// Makes CPU threads' back ends, which share their frames.
 std::function<std::shared_ptr<Backend>()> thread_maker(const Hardware& hardware, HashKind hash) {
     return [hardware, engine = naming("--engine", [&] { return choose_engine(hash, hardware.engine); }),
@@ -125,6 +121,10 @@ Recruiter gpu_recruiter(const Hardware& hardware, const Request& request, double
 
 }  // namespace
 
+unsigned Hardware::cpu_threads() const {
+    return threads ? *threads : usable_cpu_threads();
+}
+
 std::vector<gpu::DeviceInfo> chosen_gpus(const Hardware& hardware) {
     std::vector<gpu::DeviceInfo> present = gpu::list_devices();
     std::vector<gpu::DeviceInfo> chosen;
@@ -152,7 +152,7 @@ std::string_view backend_name(BackendKind kind) {
 }
 
 std::vector<std::shared_ptr<Backend>> open_cpu_threads(const Hardware& hardware, HashKind hash) {
-    std::vector<std::shared_ptr<Backend>> backends(thread_count(hardware));
+    std::vector<std::shared_ptr<Backend>> backends(hardware.cpu_threads());
     std::generate(backends.begin(), backends.end(), thread_maker(hardware, hash));
     return backends;
 }
@@ -184,7 +184,7 @@ Workforce local_workforce(const Hardware& hardware, const Request& request, cons
         return workforce;
     }
     const double outlook = make_agenda(request, false)->outlook();
-    const unsigned threads = thread_count(hardware);
+    const unsigned threads = hardware.cpu_threads();
     Workforce workforce = cpu_workforce(hardware, request, outlook, threads);
     if (hardware.backend == BackendKind::automatic) {
         // Refused now, not only in the runs that last long enough for a GPU to join.

@@ -32,6 +32,9 @@ struct Hardware {
     /// Empty for the fastest.
     std::string engine;
     KernelChoice kernel;
+
+    /// `threads`, or else as many as can run.
+    unsigned cpu_threads() const;
 };
 
 /// Throws as `open_gpus` does.

@@ -2,13 +2,13 @@
 
 #include <gtest/gtest.h>
 #include <sched.h>
-#include <unistd.h>
 
 #include <filesystem>
 #include <fstream>
 #include <thread>
 
 #include "cpu/engines.hpp"
+#include "tests/support/temporary_folder.hpp"
 
 namespace noncegrid {
 namespace {
@@ -16,11 +16,9 @@ namespace {
 /// A scratch folder that stands in for / .
 class CgroupQuota : public testing::Test {
 protected:
-    void TearDown() override { std::filesystem::remove_all(root_); }
-
     void write(const std::string& path, const std::string& text) const {
-        std::filesystem::create_directories(std::filesystem::path(root_ + path).parent_path());
-        std::ofstream(root_ + path) << text << '\n';
+        std::filesystem::create_directories(std::filesystem::path(root_.path() + path).parent_path());
+        std::ofstream(root_.path() + path) << text << '\n';
     }
 
     void join_version2(const std::string& cgroup) const {
@@ -40,10 +38,10 @@ protected:
         write("/sys/fs/cgroup/cpu,cpuacct/job/cpu.cfs_period_us", "50000");
     }
 
-    std::optional<unsigned> quota() const { return cgroup_cpu_quota(root_); }
+    std::optional<unsigned> quota() const { return cgroup_cpu_quota(root_.path()); }
 
 private:
-    std::string root_ = testing::TempDir() + "noncegrid-cgroups-" + std::to_string(getpid());
+    test::TemporaryFolder root_;
 };
 
 TEST_F(CgroupQuota, IsAbsentWithoutCgroups) {

@@ -7,6 +7,7 @@
 #include "bench/tune.hpp"
 #include "core/files.hpp"
 #include "cuda/search_kernel.hpp"
+#include "tests/support/temporary_folder.hpp"
 
 namespace noncegrid {
 namespace {
@@ -14,12 +15,12 @@ namespace {
 class KernelCache : public testing::Test {
 protected:
     void SetUp() override { setenv("NONCEGRID_CACHE_DIR", folder_.c_str(), 1); }
-    void TearDown() override { std::filesystem::remove_all(folder_); }
 
     std::string only_entry() const { return std::filesystem::directory_iterator(folder_)->path(); }
 
 private:
-    std::string folder_ = testing::TempDir() + "noncegrid-cache-" + std::to_string(getpid());
+    test::TemporaryFolder parent_;
+    std::string folder_ = parent_ / "cache";
 };
 
 TEST_F(KernelCache, GivesBackOnlyWhatWasStoredUnderTheSameKey) {

@@ -1,10 +1,8 @@
 // The puzzles' options, through the executable. Nonces that are spelled out come from Python's hashlib.
 #include <fmt/core.h>
-#include <unistd.h>
-
-#include <cstdio>
 
 #include "tests/puzzles/solving.hpp"
+#include "tests/support/temporary_folder.hpp"
 
 namespace noncegrid::test {
 namespace {
@@ -88,11 +86,11 @@ TEST(HashcashCommand, MintsOneStampForEachResourceWithTheUtcDateInAnyTimeZone) {
 }
 
 TEST(HashcashCommand, ResumesACheckpointWithTheSameRandomField) {
-    const std::string checkpoint = testing::TempDir() + "noncegrid-stamp-" + std::to_string(getpid());
+    const TemporaryFolder folder;
+    const std::string checkpoint = folder / "stamp";
     const Words search{"search", "hashcash", "desk", "--zero-bits", "8", "--checkpoint", checkpoint};
     const Bytes stamp = run_noncegrid(search).output;
     EXPECT_EQ(run_noncegrid(search).output, stamp);
-    std::remove(checkpoint.c_str());
 
     const Words verify{"verify", "hashcash", stamp};
     EXPECT_EQ(

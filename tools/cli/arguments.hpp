@@ -25,6 +25,10 @@ struct Option {
     std::vector<std::string> also_replaces;
 };
 
+inline bool names_a_path(const std::string& value_name) {
+    return value_name == "FILE" || value_name == "DIR";
+}
+
 /// A titled part of a command's help.
 struct OptionGroup {
     std::string title;

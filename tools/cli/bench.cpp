@@ -42,10 +42,8 @@ int time_jobs(const Arguments& arguments, const std::vector<BenchJob>& jobs) {
 
 std::vector<Tuning> parse_tunings(const std::string& text) {
     std::vector<Tuning> tunings;
-    for (std::size_t start = 0; start <= text.size();) {
-        const std::size_t end = std::min(text.find(',', start), text.size());
-        tunings.push_back(Tuning::from_key(std::string(trim(text.substr(start, end - start)))));
-        start = end + 1;
+    for (const std::string& key : split_list(text)) {
+        tunings.push_back(Tuning::from_key(key));
     }
     return tunings;
 }

@@ -101,10 +101,6 @@ std::string listed_values(const Option& option) {
     return values;
 }
 
-bool names_a_path(const std::string& value_name) {
-    return value_name == "FILE" || value_name == "DIR";
-}
-
 std::string double_quoted(std::string_view text) {
     return '"' + backslashed(text, "\\\"$`") + '"';
 }

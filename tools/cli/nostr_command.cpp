@@ -13,7 +13,7 @@ auto with_event(const Arguments& arguments, Use use) {
     const auto zero_bits = static_cast<unsigned>(arguments.number("zero-bits", 0, kMaxEventBits).value_or(0));
     const std::string path = arguments.input("FILE, an event in JSON,");
     const std::string json = read_text_file(path, kMaxEventFileBytes);
-    return naming(path == "-" ? "stdin" : printable(path), [&] { return use(json, zero_bits, log); });
+    return naming(file_name(path), [&] { return use(json, zero_bits, log); });
 }
 
 Puzzle make_nostr(const Arguments& arguments, const std::string& /*memo*/) {

@@ -1,6 +1,5 @@
 #include "tools/cli/one_gpu.hpp"
 
-#include "cpu/engines.hpp"
 #include "cuda/nvrtc.hpp"
 #include "tools/cli/run_options.hpp"
 
@@ -18,7 +17,7 @@ Hardware read_one_gpu_hardware(const Arguments& arguments) {
     if (hardware.devices.size() > 1) {
         throw InputError("--devices: this command uses one GPU");
     }
-    hardware.threads = hardware.threads ? *hardware.threads : usable_cpu_threads();
+    hardware.threads = hardware.cpu_threads();
     return hardware;
 }
 

@@ -44,9 +44,7 @@ std::string work_in_words(const Request& request, double hashes) {
     if (request.goal.order == Goal::Order::records && !request.goal.solutions) {
         return amount + ", the whole range; --best ends sooner only at --time-limit or a signal";
     }
-    const auto last = request.shard.last_position();
-    const double whole = (last ? static_cast<double>(*last) + 1 : 0) *
-                         static_cast<double>(request.job->messages.prefixes.size());
+    const double whole = request.shard.size() * static_cast<double>(request.job->messages.prefixes.size());
     return amount + (hashes >= whole ? ", the whole range" : " expected");
 }
 

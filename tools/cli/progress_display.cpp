@@ -94,8 +94,7 @@ bool could_share_schedule(const Job& job, Index index) {
 }  // namespace
 
 void warn_if_range_is_hopeless(const Request& request) {
-    const auto last = request.shard.last_position();
-    const double chance = chance_within(last ? static_cast<double>(*last) + 1 : 0, request.job->target);
+    const double chance = chance_within(request.shard.size(), request.job->target);
     if (chance < kHopelessChance && !seeks_known_preimage(request.job->target)) {
         log(Severity::warning, "this range holds a solution with probability " + format_chance(chance));
     }

@@ -51,12 +51,10 @@ int run_worker(const Arguments& arguments) {
 }  // namespace
 
 Command worker_command() {
-    OptionGroup output = output_options();
-    std::erase_if(output.options, [](const Option& option) { return option.name == "json"; });
     return {.name = "worker",
             .summary = "Serve a cluster's searches on this machine's GPUs or CPU, until stopped",
             .example = "noncegrid worker --nats tls://head --credentials worker.json",
-            .groups = {cluster_options(), hardware_options(), output},
+            .groups = {cluster_options(), hardware_options(), log_options()},
             .run = run_worker};
 }
 
