@@ -53,10 +53,18 @@ public:
 
 std::unique_ptr<Agenda> make_ordered_agenda(const Request& request, bool keep_history);
 std::unique_ptr<Agenda> make_list_agenda(const Request& request);
+double list_outlook(const Shard& shard, const Target& target, std::size_t unsolved);
 
 inline std::unique_ptr<Agenda> make_agenda(const Request& request, bool keep_history) {
     return request.job->messages.prefixes.size() == 1 ? make_ordered_agenda(request, keep_history)
                                                       : make_list_agenda(request);
+}
+
+/// A new agenda's outlook, without the cost of making one for a long list.
+inline double initial_outlook(const Request& request) {
+    const std::size_t messages = request.job->messages.prefixes.size();
+    return messages == 1 ? make_ordered_agenda(request, false)->outlook()
+                         : list_outlook(request.shard, request.job->target, messages);
 }
 
 }  // namespace noncegrid

@@ -83,11 +83,7 @@ public:
     const Target& wanted() const override { return job_->target; }
     Index hashes() const override { return hashes_; }
 
-    double outlook() const override {
-        const double range = static_cast<double>(shard_.last_position().value_or(0)) + 1;
-        return static_cast<double>(std::max<std::size_t>(unsolved_, 1)) *
-               std::min(range, 1 / job_->target.probability());
-    }
+    double outlook() const override { return list_outlook(shard_, job_->target, unsolved_); }
 
     std::optional<double> fraction_done() const override {
         return 1 - static_cast<double>(unsolved_) / static_cast<double>(solved_at_.size());
@@ -183,6 +179,11 @@ private:
 };
 
 }  // namespace
+
+double list_outlook(const Shard& shard, const Target& target, std::size_t unsolved) {
+    return static_cast<double>(std::max<std::size_t>(unsolved, 1)) *
+           std::min(std::max(shard.size(), 1.0), 1 / target.probability());
+}
 
 std::unique_ptr<Agenda> make_list_agenda(const Request& request) {
     return std::make_unique<ListAgenda>(request);

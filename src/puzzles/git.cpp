@@ -128,8 +128,7 @@ Puzzle git_puzzle(const Commit& commit, const Target& target) {
     return {{messages, target}, render_commit};
 }
 
-Commit solved_commit(const Puzzle& puzzle, const Solution& solution) {
-    const Messages& messages = puzzle.job.messages;
+Commit solved_commit(const Messages& messages, const Solution& solution) {
     const Bytes& prefix = messages.prefixes[0];
     return {messages.hash, prefix.substr(prefix.find('\0') + 1) + solution.nonce() + messages.suffix};
 }

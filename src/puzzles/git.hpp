@@ -18,7 +18,7 @@ struct Commit {
 Puzzle git_puzzle(const Commit& commit, const Target& target);
 
 /// The commit that a solution of `git_puzzle` stands for.
-Commit solved_commit(const Puzzle& puzzle, const Solution& solution);
+Commit solved_commit(const Messages& messages, const Solution& solution);
 
 Verdict verify_commit(const Commit& commit, const Target& target);
 

@@ -53,7 +53,7 @@ Explanation explain(const Request& request, const Hardware& hardware) {
     const auto device = first_chosen_gpu(hardware);
     Explanation plan{device.value_or(gpu::DeviceInfo{.name = "H100"}), !device};
     const DeviceLimits& limits = plan.device.limits;
-    plan.expected_hashes = make_agenda(request, false)->outlook();
+    plan.expected_hashes = initial_outlook(request);
     plan.launch = typical_launch(request, plan.expected_hashes, gpu_appetite(limits));
     const bool generic = plan.launch.from_list && !plan.launch.frame->shares_schedule();
     plan.shape = generic ? generic_shape(plan.launch) : specialised_shape(plan.launch);

@@ -183,7 +183,7 @@ Workforce local_workforce(const Hardware& hardware, const Request& request, cons
         }
         return workforce;
     }
-    const double outlook = make_agenda(request, false)->outlook();
+    const double outlook = initial_outlook(request);
     const unsigned threads = hardware.cpu_threads();
     Workforce workforce = cpu_workforce(hardware, request, outlook, threads);
     if (hardware.backend == BackendKind::automatic) {

@@ -59,7 +59,7 @@ protected:
         const Commit commit = repository_.read_commit(revision);
         const Puzzle puzzle = git_puzzle(commit, Target::hex_ends(commit.id().size(), start, ""));
         const Solution solution = solve(puzzle);
-        repository_.write_commit(solved_commit(puzzle, solution));
+        repository_.write_commit(solved_commit(puzzle.job.messages, solution));
         return solution.hash();
     }
 

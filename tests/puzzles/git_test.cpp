@@ -22,7 +22,7 @@ Puzzle puzzle_for(const Bytes& text) {
 
 Bytes padded(const Bytes& text) {
     const Puzzle puzzle = puzzle_for(text);
-    return solved_commit(puzzle, solve(puzzle)).text;
+    return solved_commit(puzzle.job.messages, solve(puzzle)).text;
 }
 
 /// The padded commit, with an asterisk in the place of its padding.
@@ -30,7 +30,7 @@ Bytes padding_shown(const Bytes& text) {
     const Puzzle puzzle = puzzle_for(text);
     const Solution solution = solve(puzzle);
     EXPECT_EQ(solution.nonce().find_first_not_of(" \t"), Bytes::npos);
-    Bytes shown = solved_commit(puzzle, solution).text;
+    Bytes shown = solved_commit(puzzle.job.messages, solution).text;
     EXPECT_EQ(padded(shown), shown) << "padding piles up";
     return shown.replace(shown.find(solution.nonce()), solution.nonce().size(), "*");
 }
@@ -42,7 +42,7 @@ TEST(GitPadding, HasTheFastLayoutAndTheRightSizeForEveryLengthOfMessage) {
         const Puzzle puzzle = puzzle_for(kCommitHeaders + "\n" + Bytes(length, 'm') + "\n");
         expect_fast_layout(puzzle, 11);
         const Solution solution = solve(puzzle);
-        EXPECT_EQ(solved_commit(puzzle, solution).id(), solution.hash());
+        EXPECT_EQ(solved_commit(puzzle.job.messages, solution).id(), solution.hash());
     }
 }
 

@@ -25,9 +25,9 @@ Puzzle make_git(const Arguments& arguments, std::optional<BranchTip>& amended) {
     return git_puzzle(commit, require_target(arguments, commit.hash));
 }
 
-void deliver_commit(const Puzzle& puzzle, const Solution& solution, std::optional<BranchTip>& amended) {
+void deliver_commit(const Messages& messages, const Solution& solution, std::optional<BranchTip>& amended) {
     const GitRepository repository;
-    repository.write_commit(solved_commit(puzzle, solution));
+    repository.write_commit(solved_commit(messages, solution));
     if (amended) {
         const Digest before = amended->commit;
         const bool is_first_move = !amended->has_moved;
@@ -59,8 +59,8 @@ PuzzleCommand git_command() {
         .example = "--starts-with c0ffee --amend",
         .make = [amended](const Arguments& arguments,
                           const std::string& /*memo*/) { return make_git(arguments, *amended); },
-        .deliver = [amended](const Arguments&, const Puzzle& puzzle,
-                             const Solution& solution) { deliver_commit(puzzle, solution, *amended); },
+        .deliver = [amended](const Messages& messages,
+                             const Solution& solution) { deliver_commit(messages, solution, *amended); },
         .verify_input = input,
         .verify_groups = {target_options()},
         .verify_example = "HEAD --starts-with c0ffee",

@@ -23,7 +23,7 @@ struct PuzzleCommand {
     /// If set, each of several inputs is a search of its own, and `make` gets one input at a time.
     bool search_each_input = false;
     /// If set, search calls it with each solution before printing it, for effects such as writing a commit.
-    std::function<void(const Arguments&, const Puzzle&, const Solution&)> deliver;
+    std::function<void(const Messages&, const Solution&)> deliver;
 
     Input verify_input;
     std::vector<OptionGroup> verify_groups;

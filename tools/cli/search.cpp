@@ -22,14 +22,14 @@ OptionGroup long_run_options() {
              {"progress", "", "With --json: print a progress record every second"}}};
 }
 
-void print_solutions(const PuzzleCommand& command, const Arguments& arguments, const Puzzle& puzzle,
-                     std::span<const Solution> solutions) {
+void print_solutions(const PuzzleCommand& command, const Arguments& arguments, const Messages& messages,
+                     const decltype(Puzzle::render)& render, std::span<const Solution> solutions) {
     std::string lines;
     for (const Solution& solution : solutions) {
         if (command.deliver) {
-            command.deliver(arguments, puzzle, solution);
+            command.deliver(messages, solution);
         }
-        const Rendering rendering = puzzle.render(solution);
+        const Rendering rendering = render(solution);
         lines += arguments.has("json") ? solution_record(solution, rendering) : rendering.plain + "\n";
     }
     show_status({});
@@ -81,7 +81,7 @@ int search_once(const PuzzleCommand& command, const Arguments& arguments, Second
     if (checkpoint) {
         naming(checkpoint_name, [&] { checkpoint->restore_layout(puzzle.job); });
     }
-    Request request = read_request(arguments, puzzle.job);
+    Request request = read_request(arguments, std::move(puzzle.job));
     if (request.time_limit) {
         request.time_limit = std::max(*request.time_limit - spent, Seconds(0));
     }
@@ -93,9 +93,11 @@ int search_once(const PuzzleCommand& command, const Arguments& arguments, Second
 
     warn_if_range_is_hopeless(request);
     ProgressDisplay display(request, arguments.has("json") && arguments.has("progress"));
-    Observer observer{
-        [&](std::span<const Solution> solutions) { print_solutions(command, arguments, puzzle, solutions); },
-        [&](const Progress& progress) { display.update(progress); }, log};
+    Observer observer{[&](std::span<const Solution> solutions) {
+                          print_solutions(command, arguments, request.job->messages, puzzle.render,
+                                          solutions);
+                      },
+                      [&](const Progress& progress) { display.update(progress); }, log};
     if (checkpoint) {
         observer.save = [&](const SavedState& state) { checkpoint->save(state); };
     }
