@@ -38,12 +38,15 @@ bool remember_tuning(const Shape& shape, const DeviceInfo& device, const Tuning&
     return write_cache(tuning_key(shape, device), tuning.key());
 }
 
+bool own_shape_helps(const Launch& launch) {
+    return !launch.from_list || launch.frame->shares_schedule();
+}
+
 bool repays_compilation(const Launch& launch, const DeviceLimits& limits) {
     // The generic kernel takes about twice as long, and has to be compiled once as well.
     constexpr double launches_worth_a_compilation = 4;
-    const bool own_shape_helps = !launch.from_list || launch.frame->shares_schedule();
-    return own_shape_helps && launch.outlook * launch.frame->cost() >=
-                                  launches_worth_a_compilation * gpu_appetite(limits).launch_blocks;
+    return own_shape_helps(launch) && launch.outlook * launch.frame->cost() >=
+                                          launches_worth_a_compilation * gpu_appetite(limits).launch_blocks;
 }
 
 Bytes pack_digits(const Frame& frame) {

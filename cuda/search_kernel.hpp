@@ -18,6 +18,8 @@ Tuning preferred_tuning(const Shape& shape, const DeviceInfo& device);
 /// Returns whether the cache could be written.
 bool remember_tuning(const Shape& shape, const DeviceInfo& device, const Tuning& tuning);
 
+/// False for a list whose schedule can't be shared, which always runs on the generic kernel.
+bool own_shape_helps(const Launch& launch);
 /// Whether this launch's search will run long enough to repay compiling its own shape.
 bool repays_compilation(const Launch& launch, const DeviceLimits& limits);
 

@@ -3,12 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <atomic>
 #include <cmath>
-#include <future>
 #include <utility>
 
 #include "bench/machine_code.hpp"
+#include "bench/timing.hpp"
+#include "bench/trial.hpp"
 #include "control/audit.hpp"
 #include "cpu/emulator.hpp"
 #include "cuda/backend.hpp"
@@ -62,21 +62,14 @@ public:
     /// Fills the kernel cache, and returns each variant's ALU bound where that is known.
     std::vector<std::optional<AluBound>> compile(const std::vector<KernelVariant>& variants) const {
         std::vector<std::optional<AluBound>> bounds(variants.size());
-        std::atomic<std::size_t> next = 0;
-        const auto compile_some = [&](const gpu::DeviceInfo& device) {
-            for (std::size_t i = 0; (i = next++) < variants.size();) {
-                if (const Tuning tuning = tuning_of(variants[i].choice); !limit_passed_by(tuning.block)) {
-                    bounds[i] = compile_one(tuning, device);
-                }
+        if (!lab_.gpu) {
+            return bounds;
+        }
+        compile_in_parallel(variants.size(), lab_.threads, [&, device = lab_.gpu->device()](std::size_t i) {
+            if (const Tuning tuning = tuning_of(variants[i].choice); !limit_passed_by(tuning.block)) {
+                bounds[i] = compile_one(tuning, device);
             }
-        };
-        std::vector<std::future<void>> compilers;
-        for (std::size_t i = 0; lab_.gpu && i < std::min<std::size_t>(lab_.threads, variants.size()); ++i) {
-            compilers.push_back(std::async(std::launch::async, compile_some, lab_.gpu->device()));
-        }
-        for (auto& compiler : compilers) {
-            compiler.get();
-        }
+        });
         return bounds;
     }
 
@@ -92,7 +85,7 @@ public:
         }
         const auto backend =
             lab_.gpu ? gpu::make_backend(*lab_.gpu, variant.choice) : make_emulator(variant.choice);
-        if (scan_whole(*backend, check_) != right_hits_) {
+        if (scan_whole(*backend, messages_, check_) != right_hits_) {
             throw ResourceError(fmt::format("the search kernel \"{}\" on {} found other hits than OpenSSL",
                                             variant.name, result.engine));
         }
@@ -137,16 +130,6 @@ private:
                lease.filter.passes(hasher_.hash(messages_->bytes(0, hit.index)));
     }
 
-    std::vector<Hit> scan_whole(Backend& backend, Lease lease) const {
-        std::vector<Hit> hits;
-        while (lease.range.first <= lease.range.last) {
-            const ScanReport report = backend.scan(messages_, lease, {});
-            hits.insert(hits.end(), report.hits.begin(), report.hits.end());
-            lease.range.first += report.covered;
-        }
-        return hits;
-    }
-
     /// The first scan warms the device up and gives the size of the others, so it is no sample.
     void time(Backend& backend, BenchResult& result) {
         std::vector<double> rates;
@@ -162,7 +145,7 @@ private:
             next_ += count;
 
             const auto start = Clock::now();
-            const std::vector<Hit> hits = scan_whole(backend, lease);
+            const std::vector<Hit> hits = scan_whole(backend, messages_, lease);
             const Seconds taken = Clock::now() - start;
             if (std::adjacent_find(hits.begin(), hits.end()) != hits.end() ||
                 !std::all_of(hits.begin(), hits.end(), [&](const Hit& hit) { return passes(lease, hit); })) {
@@ -185,13 +168,11 @@ private:
         Proof proof;
         proof.add(static_cast<std::size_t>(witnesses), kTimedFilterBits);
         result.rate = spread_of(rates);
-        result.proved = {proof.hashes / spent.count(),
-                         std::max(0.0, proof.hashes - proof.margin()) / spent.count(),
-                         (proof.hashes + proof.margin()) / spent.count()};
+        result.proved = proved_rate(proof, spent);
         result.method =
             "Each kernel first found exactly OpenSSL's hits among 8,192 nonces. Wall time of whole scans, "
-            "with no "
-            "controller; OpenSSL checked every witness, and the rate that they prove is a 95% interval. "
+            "with no controller; OpenSSL checked every witness, and the rate that they prove is a 95% "
+            "interval. "
             "ALU instructions are counted in the machine code if nvdisasm is on the PATH, or else by the "
             "generator, for kernels with IMAD adds alone.";
     }

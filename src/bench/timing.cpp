@@ -51,6 +51,11 @@ double bare_rate(Backend& backend, const Request& request, Seconds time) {
     return hashes / spent.count();
 }
 
+ProvedRate proved_rate(const Proof& proof, Seconds time) {
+    return {proof.hashes / time.count(), std::max(0.0, proof.hashes - proof.margin()) / time.count(),
+            (proof.hashes + proof.margin()) / time.count()};
+}
+
 BenchMachine describe_machine(const gpu::DeviceInfo& device) {
     BenchMachine machine = describe_host();
     machine.gpu = device.name;
@@ -121,9 +126,7 @@ BenchResult time_search(const BenchJob& job, const Hardware& hardware, Seconds t
         request.shard = room_left ? Shard({range.first + reached, range.last}) : job.request.shard;
     }
     result.rate = spread_of(rates);
-    result.proved = {proof.hashes / proving.count(),
-                     std::max(0.0, proof.hashes - proof.margin()) / proving.count(),
-                     (proof.hashes + proof.margin()) / proving.count()};
+    result.proved = proved_rate(proof, proving);
     result.method = fmt::format(
         "{} whole searches on {} workers after a warm-up, with the audit on: distinct nonces over wall time.",
         rates.size(), backends.size());

@@ -11,6 +11,8 @@ namespace noncegrid {
 /// a kernel to compile doesn't count, so this also serves as a warm-up.
 double bare_rate(Backend& backend, const Request& request, Seconds time);
 
+ProvedRate proved_rate(const Proof& proof, Seconds time);
+
 /// This machine today, with that GPU.
 BenchMachine describe_machine(const gpu::DeviceInfo& device);
 

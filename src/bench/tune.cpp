@@ -1,9 +1,10 @@
 #include "bench/tune.hpp"
 
-#include <algorithm>
-#include <atomic>
-#include <future>
+#include <fmt/core.h>
 
+#include <algorithm>
+
+#include "bench/trial.hpp"
 #include "cpu/engines.hpp"
 #include "cuda/backend.hpp"
 #include "cuda/cache.hpp"
@@ -29,10 +30,11 @@ struct Timed {
 class Tuner {
 public:
     Tuner(const BenchJob& job, const Hardware& hardware,
-          const std::function<void(const BenchResult&)>& report)
+          const std::function<void(const BenchResult&)>& report, const Notify& notify)
         : job_(job),
           hardware_(hardware),
           report_(report),
+          notify_(notify),
           context_(chosen_gpus(hardware).front().ordinal),
           plan_(explain(job.request, hardware)) {
         const Job& work = *job.request.job;
@@ -49,6 +51,8 @@ public:
 
     /// Fastest first.
     std::vector<Timed> race(const std::vector<Tuning>& candidates, Seconds time, std::size_t samples) {
+        notify_(Severity::info,
+                fmt::format("{}: compiling and timing {} kernels", job_.name, candidates.size()));
         compile_all(candidates);
         std::vector<Timed> times;
         times.reserve(candidates.size());
@@ -62,31 +66,14 @@ public:
 
 private:
     void compile_all(const std::vector<Tuning>& candidates) const {
-        std::atomic<std::size_t> next = 0;
-        std::vector<std::future<void>> compilers(usable_cpu_threads());
-        for (auto& compiler : compilers) {
-            compiler = std::async(std::launch::async, [&] {
-                for (std::size_t i = next++; i < candidates.size(); i = next++) {
-                    gpu::compile(emit_search_kernel(build_program(shape(), candidates[i]), candidates[i]),
-                                 device().model.architecture);
-                }
-            });
-        }
-        for (auto& compiler : compilers) {
-            compiler.get();
-        }
+        compile_in_parallel(candidates.size(), hardware_.cpu_threads(), [&](std::size_t i) {
+            gpu::compile(emit_search_kernel(build_program(shape(), candidates[i]), candidates[i]),
+                         device().model.architecture);
+        });
     }
 
     std::vector<Hit> all_hits(Backend& backend) const {
-        std::vector<Hit> hits;
-        for (Lease rest = check_;;) {
-            const ScanReport report = backend.scan(messages_of(job_.request.job), rest, {});
-            hits.insert(hits.end(), report.hits.begin(), report.hits.end());
-            if (report.covered == rest.range.size()) {
-                return hits;
-            }
-            rest.range.first += report.covered;
-        }
+        return scan_whole(backend, messages_of(job_.request.job), check_);
     }
 
     double time_one(const Tuning& tuning, Seconds time, std::size_t samples) {
@@ -115,6 +102,7 @@ private:
     const BenchJob& job_;
     const Hardware& hardware_;
     const std::function<void(const BenchResult&)>& report_;
+    const Notify& notify_;
     gpu::Context context_;
     Explanation plan_;
     Lease check_;
@@ -169,8 +157,8 @@ std::vector<Tuning> geometry_candidates(const Tuning& base) {
 }
 
 Tuning tune(const BenchJob& job, const Hardware& hardware, const std::vector<Tuning>& extra,
-            const std::function<void(const BenchResult&)>& report) {
-    Tuner tuner(job, hardware, report);
+            const std::function<void(const BenchResult&)>& report, const Notify& notify) {
+    Tuner tuner(job, hardware, report, notify);
     const Tuning usual = default_tuning(tuner.shape(), tuner.device().model);
     std::vector<Timed> heats =
         tuner.race(extra.empty() ? instruction_candidates(tuner.shape(), tuner.device().model, usual) : extra,

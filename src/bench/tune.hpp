@@ -15,6 +15,6 @@ std::vector<Tuning> geometry_candidates(const Tuning& base);
 /// Times the built-in candidates, or `extra` beside the default if there are any, and caches the winner for
 /// this model of GPU. `report` hears of each candidate. A candidate with wrong hits is an error.
 Tuning tune(const BenchJob& job, const Hardware& hardware, const std::vector<Tuning>& extra,
-            const std::function<void(const BenchResult&)>& report);
+            const std::function<void(const BenchResult&)>& report, const Notify& notify);
 
 }  // namespace noncegrid

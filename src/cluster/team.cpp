@@ -64,13 +64,7 @@ public:
         if (by_message_) {
             covered = dealt_ == units_ ? whole_ : 0;
         }
-        std::sort(hits_.begin(), hits_.end());
-        if (hits_.size() > lease_.max_hits) {
-            covered =
-                std::min(covered, std::max(hits_[lease_.max_hits].index - lease_.range.first, Index{1}));
-        }
-        std::erase_if(hits_, [&](const Hit& hit) { return hit.index - lease_.range.first >= covered; });
-        return {covered, std::move(hits_)};
+        return make_report(lease_, covered, std::move(hits_));
     }
 
 private:

@@ -40,6 +40,10 @@ struct ScanReport {
     std::vector<Hit> hits;
 };
 
+/// The report for `hits`, in any order, which hold all those of the first `covered` indices. It ends early if
+/// they are more than the lease allows.
+ScanReport make_report(const Lease& lease, Index covered, std::vector<Hit> hits);
+
 struct BackendInfo {
     /// "cuda", "cpu", "emulate" or "cluster".
     std::string kind;

@@ -53,9 +53,7 @@ public:
                           [&](const Hit& hit) { return hit.index - lease_.range.first >= report_.covered; });
             going = std::exchange(overflowed_, false) || going;
         }
-        std::sort(report_.hits.begin(), report_.hits.end());
-        keep_within_max_hits();
-        return std::move(report_);
+        return make_report(lease_, report_.covered, std::move(report_.hits));
     }
 
 private:
@@ -143,15 +141,6 @@ private:
         }
         overflowed_ = true;
         step_limit_ = static_cast<double>(overflowing.indices.size() * lease_.messages.size()) / 4;
-    }
-
-    void keep_within_max_hits() {
-        if (report_.hits.size() > lease_.max_hits) {
-            const Index end = std::max(report_.hits[lease_.max_hits].index - lease_.range.first, Index{1});
-            std::erase_if(report_.hits,
-                          [&](const Hit& hit) { return hit.index - lease_.range.first >= end; });
-            report_.covered = end;
-        }
     }
 
     GridBackend& backend_;

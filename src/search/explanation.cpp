@@ -55,8 +55,8 @@ Explanation explain(const Request& request, const Hardware& hardware) {
     const DeviceLimits& limits = plan.device.limits;
     plan.expected_hashes = initial_outlook(request);
     plan.launch = typical_launch(request, plan.expected_hashes, gpu_appetite(limits));
-    const bool generic = plan.launch.from_list && !plan.launch.frame->shares_schedule();
-    plan.shape = generic ? generic_shape(plan.launch) : specialised_shape(plan.launch);
+    plan.shape =
+        gpu::own_shape_helps(plan.launch) ? specialised_shape(plan.launch) : generic_shape(plan.launch);
     plan.tuning = hardware.kernel.applied_to(device ? gpu::preferred_tuning(plan.shape, *device)
                                                     : default_tuning(plan.shape, {}));
     plan.geometry = naming("--block", [&] { return search_geometry(plan.launch, plan.tuning, limits); });

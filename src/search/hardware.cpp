@@ -25,8 +25,8 @@ constexpr Seconds kLateThreadDelay{0.02};
 using Warmup = std::function<void(const gpu::DeviceInfo&)>;
 
 /// `warm_up` runs for each GPU while its context is being made.
-std::vector<std::shared_ptr<Backend>> open_gpus_while(const Hardware& hardware, const Notify& notify,
-                                                      const Warmup& warm_up) {
+std::vector<std::shared_ptr<Backend>> open_gpus(const Hardware& hardware, const Notify& notify,
+                                                const Warmup& warm_up = {}) {
     const std::vector<gpu::DeviceInfo> devices = chosen_gpus(hardware);
     std::vector<std::future<std::unique_ptr<Backend>>> opening;
     for (const gpu::DeviceInfo& device : devices) {
@@ -38,7 +38,9 @@ std::vector<std::shared_ptr<Backend>> open_gpus_while(const Hardware& hardware, 
     std::vector<std::shared_ptr<Backend>> backends;
     for (std::size_t i = 0; i < devices.size(); ++i) {
         try {
-            warm_up(devices[i]);
+            if (warm_up) {
+                warm_up(devices[i]);
+            }
             backends.push_back(opening[i].get());
         } catch (const ResourceError& error) {
             const std::string cause = fmt::format("gpu{} is unusable: {}", devices[i].ordinal, error.what());
@@ -54,9 +56,9 @@ std::vector<std::shared_ptr<Backend>> open_gpus_while(const Hardware& hardware, 
 /// For `auto`: an unusable GPU is a warning, and a machine without one is not even that, unless GPUs were
 /// named.
 std::vector<std::shared_ptr<Backend>> open_gpus_if_any(const Hardware& hardware, const Notify& notify,
-                                                       const Warmup& warm_up) {
+                                                       const Warmup& warm_up = {}) {
     try {
-        return open_gpus_while(hardware, notify, warm_up);
+        return open_gpus(hardware, notify, warm_up);
     } catch (const ResourceError& error) {
         const bool expected = dynamic_cast<const gpu::NoGpu*>(&error) != nullptr && hardware.devices.empty();
         notify(expected ? Severity::debug : Severity::warning,
@@ -151,28 +153,19 @@ std::string_view backend_name(BackendKind kind) {
     return kBackendNames[static_cast<std::size_t>(kind)];
 }
 
-std::vector<std::shared_ptr<Backend>> open_cpu_threads(const Hardware& hardware, HashKind hash) {
-    std::vector<std::shared_ptr<Backend>> backends(hardware.cpu_threads());
-    std::generate(backends.begin(), backends.end(), thread_maker(hardware, hash));
-    return backends;
-}
-
-std::vector<std::shared_ptr<Backend>> open_gpus(const Hardware& hardware, const Notify& notify) {
-    return open_gpus_while(hardware, notify, [](const gpu::DeviceInfo& /*device*/) {});
-}
-
 std::vector<std::shared_ptr<Backend>> open_backends(const Hardware& hardware, HashKind hash,
                                                     const Notify& notify) {
     if (hardware.backend == BackendKind::cuda) {
         return open_gpus(hardware, notify);
     }
     if (hardware.backend == BackendKind::automatic) {
-        if (auto gpus = open_gpus_if_any(hardware, notify, [](const gpu::DeviceInfo& /*device*/) {});
-            !gpus.empty()) {
+        if (auto gpus = open_gpus_if_any(hardware, notify); !gpus.empty()) {
             return gpus;
         }
     }
-    return open_cpu_threads(hardware, hash);
+    std::vector<std::shared_ptr<Backend>> threads(hardware.cpu_threads());
+    std::generate(threads.begin(), threads.end(), thread_maker(hardware, hash));
+    return threads;
 }
 
 Workforce local_workforce(const Hardware& hardware, const Request& request, const Notify& notify) {

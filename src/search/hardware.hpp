@@ -37,17 +37,11 @@ struct Hardware {
     unsigned cpu_threads() const;
 };
 
-/// Throws as `open_gpus` does.
+/// Throws gpu::NoGpu if the machine has none, and InputError for a device that doesn't exist.
 std::vector<gpu::DeviceInfo> chosen_gpus(const Hardware& hardware);
 
-/// One back end for each CPU thread; of the emulator if that is what `hardware` names.
-std::vector<std::shared_ptr<Backend>> open_cpu_threads(const Hardware& hardware, HashKind hash);
-
-/// One back end for each chosen GPU that works; `notify` hears of those that don't. Throws ResourceError if
-/// none does (gpu::NoGpu if the machine has none), and InputError for a device that doesn't exist.
-std::vector<std::shared_ptr<Backend>> open_gpus(const Hardware& hardware, const Notify& notify);
-
-/// Every back end at once, for work that is sure to be long. `auto` means the GPUs, or else the CPU.
+/// Every back end at once, for work that is sure to be long. `auto` means the GPUs, or else the CPU. `notify`
+/// hears of each GPU that does not work; with `cuda`, ResourceError is thrown if none does.
 std::vector<std::shared_ptr<Backend>> open_backends(const Hardware& hardware, HashKind hash,
                                                     const Notify& notify);
 

@@ -54,8 +54,8 @@ int tune_jobs(const Arguments& arguments, const std::vector<BenchJob>& jobs) {
     const auto extra = arguments.read("try", parse_tunings).value_or(std::vector<Tuning>());
     BenchOutput output(arguments);
     for (const BenchJob& job : jobs) {
-        const Tuning winner =
-            tune(job, hardware, extra, [&](const BenchResult& result) { output.show(result); });
+        const Tuning winner = tune(
+            job, hardware, extra, [&](const BenchResult& result) { output.show(result); }, log);
         log(Severity::info,
             fmt::format("{}: searches of this shape will now use {}", job.name, winner.key()));
     }
