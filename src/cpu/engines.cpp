@@ -16,7 +16,7 @@ namespace {
 
 struct Engine {
     EngineInfo info;
-    MakeKernel make_kernel;
+    EngineKernels kernels;
 };
 
 #if defined(__x86_64__)
@@ -36,18 +36,28 @@ std::unique_ptr<Kernel> make_sha_ni_kernel(HashKind hash) {
 /// how long the wide units take to wake.
 std::vector<Engine> all_engines() {
     const std::vector<HashKind> all(kHashKinds.begin(), kHashKinds.end());
-    return {
+    std::vector<Engine> engines;
 #if defined(__x86_64__)
-        {{"avx512", "512-bit vectors", __builtin_cpu_supports("avx512f") != 0, all}, make_avx512_kernel},
-            {{"sha-ni",
-              "the SHA extensions",
-              has_sha_extensions(),
-              {HashKind::sha256, HashKind::sha256d, HashKind::sha1}},
-             make_sha_ni_kernel},
-            {{"avx2", "256-bit vectors", __builtin_cpu_supports("avx2") != 0, all}, make_avx2_kernel},
-#endif
-            {{"portable", "128-bit vectors (SSE2 or NEON)", true, all}, make_portable_kernel},
+    const bool avx512 = __builtin_cpu_supports("avx512f") != 0;
+    const bool sha_ni = has_sha_extensions();
+    engines = {
+        {{"mixed",
+          "the SHA extensions for shared or constant schedules, and otherwise 512-bit vectors",
+          avx512 && sha_ni,
+          {HashKind::sha256, HashKind::sha256d}},
+         {make_avx512_kernel, make_sha_ni_kernel}},
+        {{"avx512", "512-bit vectors", avx512, all}, {make_avx512_kernel}},
+        {{"sha-ni", "the SHA extensions", sha_ni, {HashKind::sha256, HashKind::sha256d, HashKind::sha1}},
+         {make_sha_ni_kernel}},
+        {{"avx2", "256-bit vectors", __builtin_cpu_supports("avx2") != 0, all}, {make_avx2_kernel}},
     };
+    // Mixing needs a pair of SHA rounds every cycle, as Zen 4 has. Intel's processors take three cycles.
+    if (!__builtin_cpu_is("amdfam19h")) {
+        std::swap(engines[0], engines[1]);
+    }
+#endif
+    engines.push_back({{"portable", "128-bit vectors (SSE2 or NEON)", true, all}, {make_portable_kernel}});
+    return engines;
 }
 
 bool has_hash(const EngineInfo& engine, HashKind hash) {
@@ -101,7 +111,7 @@ std::string choose_engine(HashKind hash, const std::string& requested) {
 }
 
 std::unique_ptr<Executor> make_cpu_executor(const std::string& engine) {
-    return make_kernel_executor(engine, usable_engine(engine).make_kernel);
+    return make_kernel_executor(engine, usable_engine(engine).kernels);
 }
 
 std::unique_ptr<Backend> make_cpu_backend(const std::string& engine, std::shared_ptr<FrameCache> cache) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <chrono>
+#include <map>
 #include <tuple>
 #include <utility>
 
@@ -228,8 +229,7 @@ std::vector<GridHit> sweep_rectangle(Kernel& kernel, KeptStates& kept, const Lau
 
 class KernelExecutor : public Executor {
 public:
-    KernelExecutor(std::string engine, MakeKernel make_kernel)
-        : engine_(std::move(engine)), make_kernel_(make_kernel) {}
+    KernelExecutor(std::string engine, EngineKernels makers) : engine_(std::move(engine)), makers_(makers) {}
 
     BackendInfo info() const override { return {"cpu", "cpu", engine_}; }
 
@@ -240,13 +240,14 @@ public:
     }
 
     std::optional<std::uint64_t> prepare(const Launch& launch) override {
-        const HashKind hash = launch.frame->hash;
-        return code_path(hash, task_for(launch, suits_x_across_lanes(launch, kernel_for(hash).lanes())));
+        const Frame& frame = *launch.frame;
+        return code_path(frame.hash,
+                         task_for(launch, suits_x_across_lanes(launch, kernel_for(frame).lanes())));
     }
 
     void submit(const Launch& launch, std::uint64_t path) override {
         const auto start = std::chrono::steady_clock::now();
-        hits_ = sweep_rectangle(kernel_for(launch.frame->hash), kept_, launch, (path & 1) != 0);
+        hits_ = sweep_rectangle(kernel_for(*launch.frame), kept_, launch, (path & 1) != 0);
         const double seconds =
             std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 
@@ -259,17 +260,19 @@ public:
     std::optional<std::vector<GridHit>> collect() override { return std::exchange(hits_, {}); }
 
 private:
-    Kernel& kernel_for(HashKind hash) {
-        auto& kernel = kernels_.at(static_cast<std::size_t>(hash));
+    Kernel& kernel_for(const Frame& frame) {
+        const bool for_rounds =
+            makers_.for_rounds != nullptr && (frame.shares_schedule() || frame.tail_blocks > 0);
+        auto& kernel = kernels_[{frame.hash, for_rounds}];
         if (!kernel) {
-            kernel = make_kernel_(hash);
+            kernel = (for_rounds ? makers_.for_rounds : makers_.usual)(frame.hash);
         }
         return *kernel;
     }
 
     std::string engine_;
-    MakeKernel make_kernel_;
-    std::array<std::unique_ptr<Kernel>, kHashKinds.size()> kernels_;
+    EngineKernels makers_;
+    std::map<std::pair<HashKind, bool>, std::unique_ptr<Kernel>> kernels_;
     KeptStates kept_;
     std::vector<GridHit> hits_;
     /// Fading sums over the last launches. Engines, processors and shapes differ too much for a fixed size.
@@ -279,8 +282,8 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Executor> make_kernel_executor(std::string engine, MakeKernel make_kernel) {
-    return std::make_unique<KernelExecutor>(std::move(engine), make_kernel);
+std::unique_ptr<Executor> make_kernel_executor(std::string engine, EngineKernels makers) {
+    return std::make_unique<KernelExecutor>(std::move(engine), makers);
 }
 
 }  // namespace noncegrid

@@ -12,6 +12,12 @@ namespace noncegrid {
 
 using MakeKernel = std::unique_ptr<Kernel> (*)(HashKind);
 
-std::unique_ptr<Executor> make_kernel_executor(std::string engine, MakeKernel make_kernel);
+struct EngineKernels {
+    MakeKernel usual;
+    /// If set, it takes the launches with a block whose schedule is shared or constant.
+    MakeKernel for_rounds = nullptr;
+};
+
+std::unique_ptr<Executor> make_kernel_executor(std::string engine, EngineKernels makers);
 
 }  // namespace noncegrid

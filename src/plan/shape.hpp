@@ -25,11 +25,12 @@ struct Shape {
 
     /// One word that differs between any two shapes, fit for a file name.
     std::string key() const;
-    /// False if every schedule is shared or constant, so that a hash runs rounds only.
-    bool extends_schedule_for_each_hash() const {
-        return hash == HashKind::sha256d || window_blocks == 1 || x_words >> kBlockWords != 0 ||
-               (y_words & 0xffff) != 0;
+    /// As for a frame: x lies wholly in the first of two blocks, and y in the second.
+    bool shares_schedule() const {
+        return window_blocks == 2 && x_words >> kBlockWords == 0 && (y_words & 0xffff) == 0;
     }
+    /// False if every schedule is shared or constant, so that a hash runs rounds only.
+    bool extends_schedule_for_each_hash() const { return hash == HashKind::sha256d || !shares_schedule(); }
 
     friend auto operator<=>(const Shape&, const Shape&) = default;
 };

@@ -46,14 +46,16 @@ Tuning default_tuning(const Shape& shape, const GpuModel& gpu) {
         return {};
     }
     // The winners of `bench tune` on an H100.
+    const bool has_tail = shape.tail != TailKind::none;
     if (shape.hash == HashKind::sha1) {
-        return {};
+        return {.candidates_per_thread = shape.shares_schedule() && !has_tail ? 2U : 1U};
     }
-    if (shape.hash == HashKind::sha256d || shape.tail != TailKind::none) {
-        return {.fp64_schedule_shifts = 5};
+    if (shape.hash == HashKind::sha256d || has_tail) {
+        return {.round_styles = shape.shares_schedule() && !has_tail ? "004" : "0",
+                .fp64_schedule_shifts = 5};
     }
-    if (shape.extends_schedule_for_each_hash()) {
-        return {.round_styles = "004", .fp64_schedule_shifts = 4, .resident_threads = 512};
+    if (!shape.shares_schedule()) {
+        return {.fp64_schedule_shifts = 5, .resident_threads = 512};
     }
     return {.round_styles = "144", .candidates_per_thread = 2, .resident_threads = 512};
 }

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include <algorithm>
+#include <fstream>
 
 #include "core/error.hpp"
 #include "tests/cpu/every_engine.hpp"
@@ -46,7 +47,7 @@ TEST(EngineChoice, AnUnknownNameIsRefusedWithTheKnownOnes) {
 
 TEST(EngineChoice, AcceptsExactlyTheUsableEnginesThatHaveTheHash) {
     for (const EngineInfo& engine : cpu_engines()) {
-        if (engine.usable && engine.name != "sha-ni") {
+        if (engine.usable && engine.name != "sha-ni" && engine.name != "mixed") {
             EXPECT_EQ(choose_engine(HashKind::sha512, engine.name), engine.name);
         } else {
             EXPECT_THROW(choose_engine(HashKind::sha512, engine.name), InputError) << engine.name;
@@ -78,6 +79,16 @@ TEST(EngineChoice, IsTheFastestThatTheProcessorHasForEachHash) {
     EXPECT_THAT(choices_among({"sha-ni"}), ElementsAre("sha-ni", "sha-ni", "sha-ni", "portable"));
     EXPECT_THAT(choices_among({"avx2"}), Each("avx2"));
     EXPECT_THAT(choices_among({}), Each("portable"));
+}
+
+TEST(EngineChoice, MixesShaExtensionsWithAvx512OnlyOnAmdFamily25) {
+    std::ifstream cpuinfo("/proc/cpuinfo");
+    const std::string text{std::istreambuf_iterator<char>(cpuinfo), {}};
+    const bool is_family_25 = text.find("AuthenticAMD") != std::string::npos &&
+                              text.find("cpu family\t: 25\n") != std::string::npos;
+    const std::string for_sha256 = is_family_25 ? "mixed" : "avx512";
+    EXPECT_THAT(choices_among({"mixed", "avx512", "sha-ni", "avx2"}),
+                testing::ElementsAre(for_sha256, for_sha256, "avx512", "avx512"));
 }
 #endif
 
