@@ -119,7 +119,7 @@ std::vector<Tuning> instruction_candidates(const Shape& shape, const GpuModel& g
         styles.insert(styles.end(), {"01", "001"});
     }
     if (fp64) {
-        styles.insert(styles.end(), {"14", "144", "04", "004", "0004", "08"});
+        styles.insert(styles.end(), {"14", "144", "04", "044", "004", "008"});
     }
     std::vector<Tuning> candidates{base};
     const auto add = [&](const Tuning& tuning) {

@@ -50,9 +50,13 @@ Tuning default_tuning(const Shape& shape, const GpuModel& gpu) {
     if (shape.hash == HashKind::sha1) {
         return {.candidates_per_thread = shape.shares_schedule() && !has_tail ? 2U : 1U};
     }
-    if (shape.hash == HashKind::sha256d || has_tail) {
-        return {.round_styles = shape.shares_schedule() && !has_tail ? "004" : "0",
-                .fp64_schedule_shifts = 5};
+    if (has_tail) {
+        return {.fp64_schedule_shifts = 5};
+    }
+    if (shape.hash == HashKind::sha256d) {
+        return shape.shares_schedule()
+                   ? Tuning{.round_styles = "044", .fp64_schedule_shifts = 5}
+                   : Tuning{.round_styles = "008", .fp64_schedule_shifts = 5, .resident_threads = 512};
     }
     if (!shape.shares_schedule()) {
         return {.fp64_schedule_shifts = 5, .resident_threads = 512};

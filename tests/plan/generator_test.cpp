@@ -11,20 +11,25 @@ Explanation plan_with(const Request& request, std::optional<Tuning> tuning) {
     return explain(request, {.backend = BackendKind::emulate, .kernel = {.tuning = std::move(tuning)}});
 }
 
+/// `limits` has one count for each job of the standard suite, in its order.
+void expect_alu_instructions(const std::optional<Tuning>& tuning, const std::vector<std::size_t>& limits) {
+    const std::vector<BenchJob> suite = standard_suite();
+    ASSERT_EQ(suite.size(), limits.size());
+    for (std::size_t i = 0; i < suite.size(); ++i) {
+        const InstructionCount count = plan_with(suite[i].request, tuning).instructions;
+        EXPECT_LE(count.alu, limits[i]) << suite[i].name;
+        EXPECT_GE(count.alu, limits[i] * 95 / 100) << suite[i].name << ": the count misses something";
+    }
+}
+
 TEST(Generator, NeedsNoMoreAluInstructionsThanSeparatelyWrittenKernels) {
     // Counted in the machine code of separately written kernels, with fused rotates and IMAD additions.
-    const std::pair<const char*, std::size_t> limits[] = {
-        {"sha256, free length", 502},   {"sha256, one block", 738},        {"sha256, decimal counter", 904},
-        {"header, time rolling", 1809}, {"header, version rolling", 1502}, {"sha1, free length", 197},
-        {"sha512, free length", 1725}};
-    const std::vector<BenchJob> suite = standard_suite();
-    ASSERT_EQ(suite.size(), std::size(limits));
-    for (std::size_t i = 0; i < suite.size(); ++i) {
-        ASSERT_EQ(suite[i].name, limits[i].first);
-        const InstructionCount count = plan_with(suite[i].request, Tuning{}).instructions;
-        EXPECT_LE(count.alu, limits[i].second) << suite[i].name;
-        EXPECT_GE(count.alu, limits[i].second * 95 / 100) << suite[i].name << ": the count misses something";
-    }
+    expect_alu_instructions(Tuning{}, {502, 738, 904, 1809, 1502, 197, 1725});
+}
+
+TEST(Generator, DefaultsForAnH100NeedNoMoreAluInstructionsThanTheKernelsThatWereTimed) {
+    // Counted in NVRTC 13.0's machine code.
+    expect_alu_instructions(std::nullopt, {419, 583, 695, 1369, 1144, 198, 1724});
 }
 
 TEST(Generator, EachStepOfTheLadderSavesAluInstructionsOrElseAdditions) {

@@ -7,6 +7,7 @@ namespace {
 
 struct Avx2 {
     static constexpr std::size_t kVectorBytes = 32;
+    static constexpr std::size_t kRegisters = 16;
 
     template <class Word, class Native>
     static bool any_zero(Native words) {

@@ -7,6 +7,7 @@ namespace {
 
 struct Avx512 {
     static constexpr std::size_t kVectorBytes = 64;
+    static constexpr std::size_t kRegisters = 32;
 
     /// GCC finds the one instruction for the rounds' other functions of three words, but takes two for this.
     template <class Native>

@@ -14,7 +14,8 @@
 
 namespace noncegrid {
 
-/// One vector register. `Isa` gives its size and `any_zero`, and `majority` if that is one instruction.
+/// One vector register. `Isa` gives their size and number, `any_zero`, and `majority` if that is one
+/// instruction.
 template <class Word, class Isa>
 struct Lanes {
     using Native [[gnu::vector_size(Isa::kVectorBytes)]] = Word;
@@ -43,7 +44,7 @@ struct Lanes {
     }
 };
 
-/// Two registers in step, for rounds too short to hide their own latency.
+/// Two registers in step, which hide each other's latency. Two states of SHA-2 need more than 16 registers.
 template <class Word, class Isa>
 struct LanePair {
     using Half = Lanes<Word, Isa>;
@@ -56,6 +57,7 @@ struct LanePair {
     [[gnu::always_inline]] bool any_zero() const { return low.any_zero() || high.any_zero(); }
 
     [[gnu::always_inline]] LanePair operator+(LanePair o) const { return {low + o.low, high + o.high}; }
+    [[gnu::always_inline]] LanePair operator-(LanePair o) const { return {low - o.low, high - o.high}; }
     [[gnu::always_inline]] LanePair operator^(LanePair o) const { return {low ^ o.low, high ^ o.high}; }
     [[gnu::always_inline]] LanePair operator&(LanePair o) const { return {low & o.low, high & o.high}; }
     [[gnu::always_inline]] LanePair operator|(LanePair o) const { return {low | o.low, high | o.high}; }

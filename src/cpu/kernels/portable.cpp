@@ -6,6 +6,7 @@ namespace {
 /// SSE2 on x86-64 and NEON on ARM. For other processors the compiler splits the vectors up.
 struct Portable {
     static constexpr std::size_t kVectorBytes = 16;
+    static constexpr std::size_t kRegisters = 16;
 
     template <class Word, class Native>
     static bool any_zero(Native words) {

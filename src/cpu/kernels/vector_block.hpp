@@ -26,7 +26,8 @@ public:
     static constexpr bool kIsSha1 = std::is_same_v<Hash, Sha1>;
     static constexpr std::size_t kRounds = Hash::kRounds;
     using Word = typename Hash::Word;
-    using Vector = std::conditional_t<kIsSha1, LanePair<Word, Isa>, Lanes<Word, Isa>>;
+    using Vector =
+        std::conditional_t<kIsSha1 || Isa::kRegisters >= 32, LanePair<Word, Isa>, Lanes<Word, Isa>>;
     using State = std::array<Vector, Hash::kStateWords>;
     using Schedule = std::array<Vector, kRounds>;
 

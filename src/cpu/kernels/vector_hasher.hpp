@@ -37,7 +37,7 @@ public:
         Schedule terms;
         Words late_block;
         /// An odd number of cache lines spreads a tile over all the cache's sets.
-        Vector padding;
+        Lanes<Word, Isa> padding;
     };
 
     struct YGroup {
