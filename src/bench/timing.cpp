@@ -11,6 +11,8 @@ namespace noncegrid {
 namespace {
 
 constexpr std::size_t kTimingSamples = 5;
+/// A shorter search would be mostly its workers' first audit.
+constexpr Seconds kShortestSample{0.05};
 /// A last lease for the remainder would be too short to run at full speed.
 constexpr double kShareOfTimeToFill = 0.7;
 
@@ -85,7 +87,7 @@ BenchResult time_search(const BenchJob& job, const Hardware& hardware, Seconds t
     const auto backends = open_backends(hardware, job.request.job->messages.hash, notify);
     BenchResult result = describe_bench(Experiment::search, job, backends[0]->info(), hardware);
     Request request = job.request;
-    request.time_limit = time / kTimingSamples;
+    request.time_limit = std::max(time / kTimingSamples, kShortestSample);
     Workforce workforce;
     for (const auto& backend : backends) {
         if (workforce.recruits.empty() || result.backend == "cuda") {
@@ -112,6 +114,10 @@ BenchResult time_search(const BenchJob& job, const Hardware& hardware, Seconds t
             throw ResourceError(outcome.failure);
         }
         const Progress& sample = outcome.progress;
+        if (sample.hashes == 0) {
+            *request.time_limit *= 2;
+            continue;
+        }
         rates.push_back(static_cast<double>(sample.hashes) / sample.elapsed.count());
         spent += sample.elapsed;
         // Nonces that come round again bring the same witnesses, which prove nothing new.

@@ -100,6 +100,12 @@ std::string fastest_engine(const std::vector<EngineInfo>& engines, HashKind hash
     return fastest;
 }
 
+bool lacks_hash(const std::string& engine, HashKind hash) {
+    const std::vector<EngineInfo> engines = cpu_engines();
+    return std::any_of(engines.begin(), engines.end(),
+                       [&](const EngineInfo& each) { return each.name == engine && !has_hash(each, hash); });
+}
+
 std::string choose_engine(HashKind hash, const std::string& requested) {
     if (requested.empty()) {
         return fastest_engine(cpu_engines(), hash);
@@ -110,12 +116,13 @@ std::string choose_engine(HashKind hash, const std::string& requested) {
     return requested;
 }
 
-std::unique_ptr<Executor> make_cpu_executor(const std::string& engine) {
-    return make_kernel_executor(engine, usable_engine(engine).kernels);
+std::unique_ptr<Executor> make_cpu_executor(const std::string& engine, std::shared_ptr<KeptStates> kept) {
+    return make_kernel_executor(engine, usable_engine(engine).kernels, std::move(kept));
 }
 
-std::unique_ptr<Backend> make_cpu_backend(const std::string& engine, std::shared_ptr<FrameCache> cache) {
-    return std::make_unique<GridBackend>(make_cpu_executor(engine), std::move(cache));
+std::unique_ptr<Backend> make_cpu_backend(const std::string& engine, std::shared_ptr<FrameCache> cache,
+                                          std::shared_ptr<KeptStates> kept) {
+    return std::make_unique<GridBackend>(make_cpu_executor(engine, std::move(kept)), std::move(cache));
 }
 
 }  // namespace noncegrid

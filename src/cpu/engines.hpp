@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/backend.hpp"
+#include "cpu/kept_states.hpp"
 #include "plan/executor.hpp"
 #include "plan/frame_cache.hpp"
 
@@ -25,14 +26,19 @@ std::vector<EngineInfo> cpu_engines();
 /// The fastest usable one of `engines`, which are in the order of `cpu_engines`.
 std::string fastest_engine(const std::vector<EngineInfo>& engines, HashKind hash);
 
+/// Whether there is an engine of that name which can't compute `hash`.
+bool lacks_hash(const std::string& engine, HashKind hash);
+
 /// The engine that will hash `hash`: `requested`, or the fastest if that is empty. Throws InputError if the
 /// requested one is unknown, unusable or lacks the hash.
 std::string choose_engine(HashKind hash, const std::string& requested);
 
-std::unique_ptr<Executor> make_cpu_executor(const std::string& engine);
+std::unique_ptr<Executor> make_cpu_executor(
+    const std::string& engine, std::shared_ptr<KeptStates> kept = std::make_shared<KeptStates>());
 
-/// One thread's back end. Threads of one search share `cache`.
-std::unique_ptr<Backend> make_cpu_backend(const std::string& engine, std::shared_ptr<FrameCache> cache);
+/// One thread's back end. Threads of one search share `cache` and `kept`.
+std::unique_ptr<Backend> make_cpu_backend(const std::string& engine, std::shared_ptr<FrameCache> cache,
+                                          std::shared_ptr<KeptStates> kept = std::make_shared<KeptStates>());
 
 /// The threads that this process can keep busy, given its affinity mask and CPU quota.
 unsigned usable_cpu_threads();

@@ -4,7 +4,6 @@
 #include <bit>
 #include <chrono>
 #include <map>
-#include <tuple>
 #include <utility>
 
 namespace noncegrid {
@@ -16,8 +15,6 @@ namespace {
 constexpr double kLaunchSeconds = 0.03;
 /// The speed that is assumed until launches have been timed: that of the slowest engine on a slow processor.
 constexpr double kFirstBlocksPerSecond = 4e6;
-/// The states of this many x take 4 MiB with SHA-256.
-constexpr std::uint32_t kMostKeptX = 1 << 16;
 
 /// The words that an axis's digits add to the window. Stepping to the next value needs no division.
 class DigitCounter {
@@ -99,46 +96,6 @@ private:
     Seeds seeds_;
 };
 
-/// Where x is the low axis, as with version rolling, each launch has every x and only a few y. Hashing x's
-/// block again for each would cost a tenth of the time, so its states are kept.
-class KeptStates {
-public:
-    /// Call it before the launch's `load`s.
-    void begin(const Launch& launch, bool x_across_lanes) {
-        const Frame& frame = *launch.frame;
-        active_ = x_across_lanes && frame.x_is_low && frame.shares_schedule() && launch.heads.size() == 1 &&
-                  launch.x.count == frame.x.size && launch.x.count <= kMostKeptX && launch.y.count > 1;
-        const Head& head = launch.heads.front();
-        const auto inputs = std::tie(launch.frame, head.state, head.block, launch.second_block);
-        if (active_ && inputs != inputs_) {
-            inputs_ = inputs;
-            bytes_.clear();
-        }
-    }
-
-    /// Does what `side.load` does.
-    void load(Side& side, Kernel& kernel, std::size_t group, std::size_t first) {
-        if (!active_) {
-            side.load(kernel, group, first);
-            return;
-        }
-        const std::span<std::byte> states = kernel.x_states(group);
-        const std::size_t at = first / kernel.lanes() * states.size();
-        if (at < bytes_.size()) {
-            std::copy_n(&bytes_[at], states.size(), states.data());
-        } else {
-            side.load(kernel, group, first);
-            bytes_.reserve((side.size() / kernel.lanes() + 1) * states.size());
-            bytes_.insert(bytes_.end(), states.begin(), states.end());
-        }
-    }
-
-private:
-    bool active_ = false;
-    std::tuple<std::shared_ptr<const Frame>, HashState, Block, Block> inputs_;
-    std::vector<std::byte> bytes_;
-};
-
 /// x goes across the lanes, where it costs less cache, unless that leaves clearly more of them idle. Starting
 /// a sweep idles them for about a group, which counts if the tile is narrow.
 bool suits_x_across_lanes(const Launch& launch, std::size_t lanes) {
@@ -195,10 +152,10 @@ std::uint64_t code_path(HashKind hash, const KernelTask& task) {
 std::vector<GridHit> sweep_rectangle(Kernel& kernel, KeptStates& kept, const Launch& launch,
                                      bool x_across_lanes) {
     kernel.begin(task_for(launch, x_across_lanes));
-    kept.begin(launch, x_across_lanes);
     Side across(launch, x_across_lanes);
     Side along(launch, !x_across_lanes);
     const std::size_t lanes = kernel.lanes();
+    KeptStates::Visit visit(kept, launch, x_across_lanes, lanes);
     std::array<std::uint32_t, kTileValues> passed{};
     std::vector<GridHit> hits;
     const auto add_hits = [&](std::uint32_t passing, std::size_t first, std::size_t row) {
@@ -212,7 +169,10 @@ std::vector<GridHit> sweep_rectangle(Kernel& kernel, KeptStates& kept, const Lau
     for (std::size_t tile = 0, groups = 0; tile < across.size(); tile += groups * lanes) {
         groups = std::min(kTileValues / lanes, (across.size() - tile + lanes - 1) / lanes);
         for (std::size_t group = 0; group < groups; ++group) {
-            kept.load(across, kernel, group, tile + group * lanes);
+            if (const std::span<std::byte> states = kernel.x_states(group); !visit.restore(states)) {
+                across.load(kernel, group, tile + group * lanes);
+                visit.keep(states);
+            }
         }
         for (std::size_t first_row = 0; first_row < along.size(); first_row += lanes) {
             along.load(kernel, 0, first_row);
@@ -229,7 +189,8 @@ std::vector<GridHit> sweep_rectangle(Kernel& kernel, KeptStates& kept, const Lau
 
 class KernelExecutor : public Executor {
 public:
-    KernelExecutor(std::string engine, EngineKernels makers) : engine_(std::move(engine)), makers_(makers) {}
+    KernelExecutor(std::string engine, EngineKernels makers, std::shared_ptr<KeptStates> kept)
+        : engine_(std::move(engine)), makers_(makers), kept_(std::move(kept)) {}
 
     BackendInfo info() const override { return {"cpu", "cpu", engine_}; }
 
@@ -247,7 +208,7 @@ public:
 
     void submit(const Launch& launch, std::uint64_t path) override {
         const auto start = std::chrono::steady_clock::now();
-        hits_ = sweep_rectangle(kernel_for(*launch.frame), kept_, launch, (path & 1) != 0);
+        hits_ = sweep_rectangle(kernel_for(*launch.frame), *kept_, launch, (path & 1) != 0);
         const double seconds =
             std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 
@@ -272,8 +233,8 @@ private:
 
     std::string engine_;
     EngineKernels makers_;
+    std::shared_ptr<KeptStates> kept_;
     std::map<std::pair<HashKind, bool>, std::unique_ptr<Kernel>> kernels_;
-    KeptStates kept_;
     std::vector<GridHit> hits_;
     /// Fading sums over the last launches. Engines, processors and shapes differ too much for a fixed size.
     double recent_seconds_ = 1e-3;
@@ -282,8 +243,9 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Executor> make_kernel_executor(std::string engine, EngineKernels makers) {
-    return std::make_unique<KernelExecutor>(std::move(engine), makers);
+std::unique_ptr<Executor> make_kernel_executor(std::string engine, EngineKernels makers,
+                                               std::shared_ptr<KeptStates> kept) {
+    return std::make_unique<KernelExecutor>(std::move(engine), makers, std::move(kept));
 }
 
 }  // namespace noncegrid

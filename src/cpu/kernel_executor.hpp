@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 
+#include "cpu/kept_states.hpp"
 #include "cpu/kernels/kernel.hpp"
 #include "plan/executor.hpp"
 
@@ -18,6 +19,7 @@ struct EngineKernels {
     MakeKernel for_rounds = nullptr;
 };
 
-std::unique_ptr<Executor> make_kernel_executor(std::string engine, EngineKernels makers);
+std::unique_ptr<Executor> make_kernel_executor(std::string engine, EngineKernels makers,
+                                               std::shared_ptr<KeptStates> kept);
 
 }  // namespace noncegrid

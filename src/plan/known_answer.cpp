@@ -8,6 +8,8 @@ namespace noncegrid {
 namespace {
 
 constexpr double kKnownAnswerBlocks = 128;
+/// A warp, and every lane of the widest CPU engine.
+constexpr std::uint32_t kKnownAnswerX = 32;
 constexpr std::size_t kSuffixPieceBytes = 4096;
 
 Launch corner_of(const Launch& launch) {
@@ -15,7 +17,7 @@ Launch corner_of(const Launch& launch) {
     const auto hashes = static_cast<std::uint32_t>(to_count(kKnownAnswerBlocks / launch.frame->cost()));
     corner.heads.resize(std::min<std::size_t>({launch.heads.size(), 2, hashes}));
     corner.messages.resize(corner.heads.size());
-    corner.x.count = std::min(launch.x.count, std::max(hashes / 8, 1U));
+    corner.x.count = std::min(launch.x.count, std::clamp(hashes / 2, 1U, kKnownAnswerX));
     corner.y.count = std::min(launch.y.count, std::max(hashes / corner.candidates(), 1U));
 
     // Only a word that the real filter looks at, since the kernel may compute no other.

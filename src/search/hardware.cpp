@@ -67,13 +67,13 @@ std::vector<std::shared_ptr<Backend>> open_gpus_if_any(const Hardware& hardware,
     }
 }
 
-/// Makes CPU threads' back ends, which share their frames.
+/// Makes CPU threads' back ends, which share their frames and kept states.
 std::function<std::shared_ptr<Backend>()> thread_maker(const Hardware& hardware, HashKind hash) {
     return [hardware, engine = naming("--engine", [&] { return choose_engine(hash, hardware.engine); }),
-            cache = std::make_shared<FrameCache>()] {
+            cache = std::make_shared<FrameCache>(), kept = std::make_shared<KeptStates>()] {
         return hardware.backend == BackendKind::emulate
                    ? naming("--block", [&] { return make_emulator(hardware.kernel, cache); })
-                   : make_cpu_backend(engine, cache);
+                   : make_cpu_backend(engine, cache, kept);
     };
 }
 

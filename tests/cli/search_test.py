@@ -261,6 +261,18 @@ class OtherCommands(unittest.TestCase):
         self.assertEqual(result["backend"], "cpu")
         self.assertGreater(result["hashes_per_second"], 0)
 
+    def test_bench_gives_a_rate_however_short_its_time(self):
+        (result,) = records("bench", "text", "--seconds", "1ms", "--backend", "cpu", "--threads", 1, kind="bench")
+        self.assertGreater(result["quartiles"][0], 0)
+
+    def test_the_suite_leaves_out_what_a_forced_engine_cannot_compute(self):
+        if not any(engine["name"] == "sha-ni" and engine["usable"] for engine in records("devices", kind="engine")):
+            self.skipTest("this processor lacks the SHA extensions")
+        done = run("bench", "--backend", "cpu", "--engine", "sha-ni", "--threads", 1, "--seconds", "1ms", "--json")
+        self.assertEqual(done.returncode, 0)
+        self.assertIn("sha512, free length is left out", done.stderr)
+        self.assertEqual(json.loads(done.stdout.splitlines()[-1])["name"], "sha1, free length")
+
     def test_devices_says_why_cuda_is_unusable_and_lists_the_engines(self):
         environment = os.environ | {"CUDA_VISIBLE_DEVICES": ""}
         (cuda,) = records("devices", kind="cuda", env=environment)

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "bench/tune.hpp"
+#include "cpu/engines.hpp"
 #include "tools/cli/bench_output.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/log.hpp"
@@ -34,6 +35,11 @@ int time_jobs(const Arguments& arguments, const std::vector<BenchJob>& jobs) {
     const Seconds time = arguments.read("seconds", parse_duration).value_or(kDefaultBenchTime);
     BenchOutput output(arguments);
     for (const BenchJob& job : jobs) {
+        if (jobs.size() > 1 && lacks_hash(hardware.engine, job.request.job->messages.hash)) {
+            log(Severity::warning,
+                fmt::format("{} is left out: {} can't compute its hash", job.name, hardware.engine));
+            continue;
+        }
         output.show((arguments.has("bare") ? time_bare : time_search)(job, hardware, time, log));
     }
     output.finish();

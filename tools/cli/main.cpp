@@ -54,8 +54,6 @@ int main(int argc, char** argv) {
     // Both become errors from write(), so that a checkpoint is still saved.
     std::signal(SIGPIPE, SIG_IGN);
     std::signal(SIGXFSZ, SIG_IGN);
-    // Enough for our streams. The driver's eight work queues take a tenth of a second more to make and free.
-    setenv("CUDA_DEVICE_MAX_CONNECTIONS", "3", /*overwrite=*/0);
     // All output is written by now. A thread may still be inside the compiler or a hung device, so no
     // destructors run.
     std::_Exit(noncegrid::cli::run_command_line({argv + 1, argv + argc}));

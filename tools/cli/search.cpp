@@ -1,4 +1,6 @@
 // noncegrid search
+#include <cstdlib>
+
 #include "cluster/cluster_recruiter.hpp"
 #include "control/checkpoint.hpp"
 #include "tools/cli/cluster_options.hpp"
@@ -115,6 +117,8 @@ int search_once(const PuzzleCommand& command, const Arguments& arguments, Second
 }
 
 int run_search(const PuzzleCommand& command, const Arguments& arguments) {
+    // A search has two streams, and the driver's eight work queues take 0.1 s longer to make and to free.
+    setenv("CUDA_DEVICE_MAX_CONNECTIONS", "3", /*overwrite=*/0);
     if (!command.search_each_input || arguments.inputs.size() <= 1) {
         return search_once(command, arguments, Seconds(0));
     }
