@@ -8,7 +8,8 @@ namespace {
 
 /// A lease takes this share of the search's expected time, so that a quick answer never waits for a long one.
 constexpr double kLeaseShareOfSearch = 1.0 / 8;
-constexpr double kShortestLeaseSeconds = 0.001;
+/// Each lease costs about half a millisecond to hand over and to audit.
+constexpr double kShortestLeaseSeconds = 0.003;
 constexpr double kLeaseGrowth = 16;
 /// These bound the memory that solutions take, however many workers there are.
 constexpr double kMostSolutionsInFlight = 16384;

@@ -149,15 +149,15 @@ Filter Target::eased(unsigned bits) const {
     return filter;
 }
 
-std::size_t Target::bits_matched(const Digest& digest) const {
-    const auto differs = [&](std::size_t bit) { return digest.bit(bit) != filter_.value.bit(bit); };
-    return std::find_if(easing_order_.begin(), easing_order_.end(), differs) - easing_order_.begin();
-}
-
 bool Target::nearer(const Digest& a, const Digest& b) const {
-    const std::size_t by_a = bits_matched(a);
-    const std::size_t by_b = bits_matched(b);
-    return by_a != by_b ? by_a > by_b : a < b;
+    for (const std::size_t bit : easing_order_) {
+        const bool a_matches = a.bit(bit) == filter_.value.bit(bit);
+        const bool b_matches = b.bit(bit) == filter_.value.bit(bit);
+        if (!a_matches || !b_matches) {
+            return a_matches != b_matches ? a_matches : a < b;
+        }
+    }
+    return a < b;
 }
 
 bool Target::is_leading_zeros() const {

@@ -53,7 +53,6 @@ public:
 
 private:
     Target(const Filter& filter, const std::optional<Digest>& threshold);
-    std::size_t bits_matched(const Digest& digest) const;
     bool is_leading_zeros() const;
 
     Filter filter_;

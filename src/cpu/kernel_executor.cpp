@@ -19,18 +19,21 @@ constexpr double kFirstBlocksPerSecond = 4e6;
 /// The words that an axis's digits add to the window. Stepping to the next value needs no division.
 class DigitCounter {
 public:
-    explicit DigitCounter(const Axis& axis) : axis_(axis) {}
+    explicit DigitCounter(const Axis& axis) : axis_(axis), places_(axis.digits.size()) {
+        axis.write(0, words_);
+    }
 
     void move_to(std::uint32_t value) {
-        if (value == value_ + 1 && steps_left_ > 0) {
-            const Digit& low = axis_.digits.front();
-            const std::size_t digit = low.alphabet.radix() - steps_left_--;
-            words_[low.word] += (symbol(low, digit) - symbol(low, digit - 1)) << low.shift;
-        } else if (value != value_ && !axis_.digits.empty()) {
-            words_ = {};
-            axis_.write(value, words_);
-            const auto radix = axis_.digits.front().alphabet.radix();
-            steps_left_ = radix - 1 - value % radix;
+        if (value == value_ + 1) {
+            for (std::size_t i = 0; i < places_.size() && !step(i); ++i) {
+            }
+        } else if (value != value_) {
+            std::uint32_t rest = value;
+            for (std::size_t i = 0; i < places_.size(); ++i) {
+                const auto radix = axis_.digits[i].alphabet.radix();
+                set(i, rest % radix);
+                rest /= radix;
+            }
         }
         value_ = value;
     }
@@ -38,16 +41,27 @@ public:
     WideWord word(std::size_t i) const { return words_[i]; }
 
 private:
-    static WideWord symbol(const Digit& digit, std::size_t i) {
-        return static_cast<std::uint8_t>(digit.alphabet[i]);
+    /// Returns false if the digit carries.
+    bool step(std::size_t i) {
+        const bool has_room = places_[i] + 1 < axis_.digits[i].alphabet.radix();
+        set(i, has_room ? places_[i] + 1 : 0);
+        return has_room;
+    }
+
+    void set(std::size_t i, std::uint32_t place) {
+        const Digit& digit = axis_.digits[i];
+        const auto symbol = [&](std::uint32_t at) -> WideWord {
+            return static_cast<std::uint8_t>(digit.alphabet[at]);
+        };
+        words_[digit.word] += (symbol(place) - symbol(places_[i])) << digit.shift;
+        places_[i] = place;
     }
 
     const Axis& axis_;
     std::array<WideWord, kMaxWindowBlocks * kBlockWords> words_{};
-    /// No axis has this value.
-    std::uint32_t value_ = ~0U;
-    /// Before the lowest digit carries.
-    std::size_t steps_left_ = 0;
+    std::uint32_t value_ = 0;
+    /// Each digit's place in its alphabet.
+    std::vector<std::uint32_t> places_;
 };
 
 /// One side of a launch's rectangle: its candidates, or its y.

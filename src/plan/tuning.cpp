@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdio>
 
 #include "core/error.hpp"
@@ -48,7 +49,9 @@ Tuning default_tuning(const Shape& shape, const GpuModel& gpu) {
     // The winners of `bench tune` on an H100.
     const bool has_tail = shape.tail != TailKind::none;
     if (shape.hash == HashKind::sha1) {
-        return {.candidates_per_thread = shape.shares_schedule() && !has_tail ? 2U : 1U};
+        // A y of several words has few symbols, as git's has, and then two x are slower.
+        const bool pairs_pay = shape.shares_schedule() && !has_tail && std::has_single_bit(shape.y_words);
+        return {.candidates_per_thread = pairs_pay ? 2U : 1U};
     }
     if (has_tail) {
         return {.fp64_schedule_shifts = 5};

@@ -23,17 +23,19 @@ std::vector<PuzzleCommand> puzzle_commands() {
     };
 }
 
-Command root_command() {
+Command root_command(std::string_view last_needed) {
     Command root{
         .name = "noncegrid",
         .summary = "Search for proof-of-work nonces on GPUs and CPUs, with every result checked by OpenSSL",
         .example = "noncegrid search text --prefix hello --zero-bits 20",
         .groups = {{"Options", {{"version", "", "Print the version"}}}},
         .run = print_version};
-    // A braced list of commands would copy each one's whole tree, which an easy search notices.
     for (const auto make : {search_command, verify_command, plan_command, bench_command, devices_command,
                             grind_command, hash_command, worker_command, cluster_command, manual_command}) {
         root.subcommands.push_back(make());
+        if (root.subcommands.back().name == last_needed) {
+            break;
+        }
     }
     return root;
 }

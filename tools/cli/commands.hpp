@@ -5,7 +5,9 @@
 
 namespace noncegrid::cli {
 
-Command root_command();
+/// It leaves out the commands after `last_needed`, since an easy search notices the time to describe them.
+/// `search` is the first.
+Command root_command(std::string_view last_needed = {});
 
 Command search_command();
 Command verify_command();

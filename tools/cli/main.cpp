@@ -17,7 +17,7 @@ int run_command_line(std::vector<std::string> words) {
     constexpr int failure_status = 3;
     int usage_status = 2;
     try {
-        const Command root = root_command();
+        const Command root = root_command(words.empty() ? "" : words[0]);
         const Invocation invocation = find_command(root, std::move(words));
         usage_status = invocation.command->usage_status;
         return invoke(root, invocation);
