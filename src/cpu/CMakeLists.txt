@@ -12,7 +12,7 @@ noncegrid_kernel(portable)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
     noncegrid_kernel(avx2 -mavx2)
     # GCC 13 merges the operator[] of arrays of different sizes, and then warns of the smaller one's bounds.
-    noncegrid_kernel(avx512 -mavx512f $<$<CXX_COMPILER_ID:GNU>:-fno-ipa-icf>)
+    noncegrid_kernel(avx512 -mavx512f $<$<CXX_COMPILER_ID:GNU>:-Wno-array-bounds>)
     noncegrid_kernel(sha_ni_sha1 -msha -msse4.1 -mno-avx)
     # GCC's reordering of the woven rounds costs 2%.
     noncegrid_kernel(sha_ni_sha256 -msha -msse4.1 -mno-avx $<$<CXX_COMPILER_ID:GNU>:-fno-schedule-insns2>)
