@@ -29,7 +29,8 @@ install_packages() {
 install_lists() {
     local name packages=()
     for name; do
-        mapfile -t -O "${#packages[@]}" packages < <(grep -v '^#' "$root/tools/packages/$name.txt")
+        # Not <(grep), which needs /proc: a bare chroot has none.
+        mapfile -t -O "${#packages[@]}" packages <<<"$(grep -v '^#' "$root/tools/packages/$name.txt")"
     done
     install_packages "${packages[@]}"
 }
