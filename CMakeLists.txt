@@ -19,22 +19,16 @@ find_package(fmt REQUIRED)
 find_package(OpenSSL 3.0 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 
-# One target a folder, so that the linker enforces which folder may use which.
-add_subdirectory(src/core)
-add_subdirectory(src/verify)
-add_subdirectory(src/plan)
-add_subdirectory(src/cpu)
-add_subdirectory(cuda)
-add_subdirectory(src/puzzles)
-add_subdirectory(src/control)
-add_subdirectory(src/search)
-add_subdirectory(src/batch)
-add_subdirectory(src/library)
+# One target a folder. The library needs only these.
+foreach(folder src/base src/hashes src/job src/verify src/codegen src/grid src/cpu cuda src/engine src/puzzles
+        src/search src/library)
+    add_subdirectory(${folder})
+endforeach()
 
 if(NONCEGRID_CLI)
-    add_subdirectory(src/cluster)
-    add_subdirectory(src/bench)
-    add_subdirectory(tools/cli)
+    foreach(folder src/cluster src/batch src/bench src/experiments tools/cli)
+        add_subdirectory(${folder})
+    endforeach()
 endif()
 
 if(PROJECT_IS_TOP_LEVEL)

@@ -4,7 +4,7 @@ if(NONCEGRID_CUDA)
         PATHS /usr/local/cuda /opt/cuda PATH_SUFFIXES include)
 endif()
 
-noncegrid_library(cuda noncegrid_plan noncegrid_batch ${CMAKE_DL_LIBS})
+noncegrid_library(cuda noncegrid_grid ${CMAKE_DL_LIBS})
 if(NONCEGRID_CUDA AND NONCEGRID_CUDA_HEADERS AND EXISTS ${NONCEGRID_CUDA_HEADERS}/cuda.h)
     target_sources(noncegrid_cuda PRIVATE toolkit/driver.cpp toolkit/nvrtc.cpp)
     target_include_directories(noncegrid_cuda SYSTEM PRIVATE ${NONCEGRID_CUDA_HEADERS})
@@ -14,7 +14,10 @@ else()
 endif()
 
 file(GLOB kernel_sources CONFIGURE_DEPENDS kernels/*)
-foreach(source ${kernel_sources} ${PROJECT_SOURCE_DIR}/src/plan/grid_math.hpp)
+foreach(source ${kernel_sources} ${PROJECT_SOURCE_DIR}/src/grid/grid_math.hpp)
     noncegrid_embed(noncegrid_cuda ${source})
 endforeach()
 target_compile_options(noncegrid_cuda PRIVATE -Wno-overlength-strings)
+
+# Unoptimised, as in a sanitizer build, the emulator is too slow to test.
+set_source_files_properties(emulator.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O2)

@@ -8,7 +8,7 @@
 #include "cuda/emitter.hpp"
 #include "cuda/nvrtc.hpp"
 #include "cuda/search_kernel.hpp"
-#include "plan/grid_backend.hpp"
+#include "grid/grid_backend.hpp"
 
 namespace noncegrid::gpu {
 namespace {
@@ -44,23 +44,23 @@ public:
         : context_(std::move(context)), choice_(std::move(choice)) {
         require_block_fits(choice_.applied_to({}).block, limits());
         nvrtc_version();
-        for (std::size_t i = 0; i < gpu_appetite(limits()).depth; ++i) {
+        for (std::size_t i = 0; i < gpu_launch_policy(limits()).depth; ++i) {
             lanes_.push_back({context_.make_stream(),
                               context_.allocate((1 + choice_.hit_capacity) * sizeof(DeviceHit)),
                               context_.allocate_pinned((1 + kEagerHits) * sizeof(DeviceHit))});
         }
     }
 
-    BackendInfo info() const override {
-        const double first_lease = gpu_appetite(limits()).launch_blocks / 64;
+    BackendInfo info(HashKind /*hash*/) const override {
+        const double first_lease = gpu_launch_policy(limits()).launch_blocks / 64;
         return {"cuda", "gpu" + std::to_string(context_.device().ordinal), context_.device().name,
                 first_lease, 1.0};
     }
 
-    Appetite appetite(HashKind /*hash*/) const override {
-        Appetite appetite = gpu_appetite(limits());
-        appetite.hit_capacity = choice_.hit_capacity;
-        return appetite;
+    LaunchPolicy launch_policy(HashKind /*hash*/) const override {
+        LaunchPolicy policy = gpu_launch_policy(limits());
+        policy.hit_capacity = choice_.hit_capacity;
+        return policy;
     }
 
     std::optional<std::uint64_t> prepare(const Launch& launch) override {
@@ -182,10 +182,10 @@ void precompile(const DeviceInfo& device, const KernelChoice& choice,
                 const std::shared_ptr<const Messages>& messages, const Lease& lease) {
     FrameCache cache;
     Launch launch = first_launch(messages, std::span(lease.messages).first(1), lease.range,
-                                 gpu_appetite(device.limits).split, cache);
+                                 gpu_launch_policy(device.limits).split, cache);
     launch.set_filter(lease.filter);
-    launch.outlook =
-        std::min(lease.outlook, static_cast<double>(launch.frame->segment.indices.last - lease.range.first));
+    launch.expected_hashes = std::min(
+        lease.expected_hashes, static_cast<double>(launch.frame->segment.indices.last - lease.range.first));
     if (!choice.generic.value_or(!repays_compilation(launch, device.limits))) {
         const Shape shape = specialised_shape(launch);
         const Tuning tuning = choice.applied_to(preferred_tuning(shape, device));

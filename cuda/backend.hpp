@@ -3,9 +3,9 @@
 
 #include <memory>
 
-#include "core/backend.hpp"
 #include "cuda/driver.hpp"
-#include "plan/kernel_choice.hpp"
+#include "cuda/kernel_choice.hpp"
+#include "job/backend.hpp"
 
 namespace noncegrid::gpu {
 

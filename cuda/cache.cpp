@@ -3,9 +3,9 @@
 #include <cstdlib>
 #include <filesystem>
 
-#include "core/error.hpp"
-#include "core/files.hpp"
-#include "plan/plain_hash.hpp"
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "hashes/plain_hash.hpp"
 
 namespace noncegrid::gpu {
 namespace {

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "core/bytes.hpp"
+#include "base/bytes.hpp"
 
 namespace noncegrid::gpu {
 

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "core/bytes.hpp"
+#include "base/bytes.hpp"
 #include "cuda/driver.hpp"
 
 namespace noncegrid::gpu {

@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "core/bytes.hpp"
-#include "core/error.hpp"
-#include "plan/geometry.hpp"
+#include "base/bytes.hpp"
+#include "base/error.hpp"
+#include "grid/geometry.hpp"
 
 namespace noncegrid::gpu {
 

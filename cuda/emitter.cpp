@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <set>
 
-#include "plan/geometry.hpp"
+#include "grid/geometry.hpp"
 
 namespace noncegrid {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/bytes.hpp"
+#include "base/bytes.hpp"
 
 namespace noncegrid::gpu {
 

@@ -2,8 +2,8 @@
 
 #include <cstring>
 
+#include "codegen/interpreter.hpp"
 #include "cuda/cache.hpp"
-#include "plan/interpreter.hpp"
 
 namespace noncegrid::gpu {
 namespace {
@@ -45,8 +45,9 @@ bool own_shape_helps(const Launch& launch) {
 bool repays_compilation(const Launch& launch, const DeviceLimits& limits) {
     // The generic kernel takes about twice as long, and has to be compiled once as well.
     constexpr double launches_worth_a_compilation = 4;
-    return own_shape_helps(launch) && launch.outlook * launch.frame->cost() >=
-                                          launches_worth_a_compilation * gpu_appetite(limits).launch_blocks;
+    return own_shape_helps(launch) &&
+           launch.expected_hashes * launch.frame->cost() >=
+               launches_worth_a_compilation * gpu_launch_policy(limits).launch_blocks;
 }
 
 Bytes pack_digits(const Frame& frame) {

@@ -4,11 +4,11 @@
 #include <string>
 #include <vector>
 
+#include "codegen/program.hpp"
 #include "cuda/driver.hpp"
-#include "plan/grid_math.hpp"
-#include "plan/kernel_choice.hpp"
-#include "plan/program.hpp"
-// It relies on plan/grid_math.hpp, which the kernel's source pastes in front of it.
+#include "cuda/kernel_choice.hpp"
+#include "grid/grid_math.hpp"
+// It relies on grid/grid_math.hpp, which the kernel's source pastes in front of it.
 #include "cuda/kernels/search_arguments.hpp"
 
 namespace noncegrid::gpu {

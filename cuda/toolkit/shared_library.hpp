@@ -4,7 +4,7 @@
 #include <dlfcn.h>
 #include <fmt/core.h>
 
-#include "core/error.hpp"
+#include "base/error.hpp"
 
 // NVIDIA's headers map many names to versioned ones, so the name is expanded before it is quoted.
 #define NONCEGRID_QUOTE(name) #name

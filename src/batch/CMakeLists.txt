@@ -1,1 +1,6 @@
-noncegrid_library(batch noncegrid_plan OpenSSL::Crypto)
+noncegrid_library(batch noncegrid_cuda noncegrid_verify)
+file(GLOB kernel_sources CONFIGURE_DEPENDS kernels/*)
+foreach(source ${kernel_sources})
+    noncegrid_embed(noncegrid_batch ${source})
+endforeach()
+target_compile_options(noncegrid_batch PRIVATE -Wno-overlength-strings)

@@ -4,7 +4,7 @@
 #include <future>
 #include <mutex>
 
-#include "core/error.hpp"
+#include "base/error.hpp"
 
 namespace noncegrid {
 namespace {
@@ -73,7 +73,8 @@ public:
             }
         }
         const ByteView digests = timed(cpu_, batch);
-        const Seconds ahead(cpu_.seconds_per_byte * static_cast<double>(batch.bytes.size()) * batch.outlook);
+        const Seconds ahead(cpu_.seconds_per_byte * static_cast<double>(batch.bytes.size()) *
+                            batch.batches_left);
         if (cpu_.batches >= kTrialBatches && ahead > late_->choice().worth_starting) {
             late_->start();
         }

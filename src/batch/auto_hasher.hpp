@@ -1,9 +1,9 @@
 // Hashing on the CPU or a GPU, whichever proves faster on the batches themselves, copies included.
 #pragma once
 
+#include "base/notice.hpp"
+#include "base/numbers.hpp"
 #include "batch/batch_hasher.hpp"
-#include "core/notice.hpp"
-#include "core/numbers.hpp"
 
 namespace noncegrid {
 

@@ -5,9 +5,9 @@
 #include <memory>
 #include <span>
 
-#include "core/bytes.hpp"
-#include "core/hash_kind.hpp"
-#include "cuda/kernels/batch_types.cuh"
+#include "base/bytes.hpp"
+#include "batch/kernels/batch_types.cuh"
+#include "hashes/hash_kind.hpp"
 
 namespace noncegrid {
 
@@ -16,7 +16,7 @@ struct MessageBatch {
     /// Not empty.
     std::span<const batch::Slice> messages;
     /// How many more batches like this one the hasher is likely to get.
-    double outlook = 0;
+    double batches_left = 0;
 };
 
 /// Used by one thread at a time. A failure is thrown as ResourceError.

@@ -4,8 +4,8 @@
 
 #include <cstring>
 
+#include "base/error.hpp"
 #include "batch/launch_plan.hpp"
-#include "core/error.hpp"
 
 namespace noncegrid {
 namespace {

@@ -6,13 +6,13 @@
 #include <span>
 #include <string>
 
+#include "base/numbers.hpp"
 #include "batch/batch_hasher.hpp"
-#include "core/numbers.hpp"
-#include "plan/geometry.hpp"
+#include "grid/geometry.hpp"
 
 namespace noncegrid {
 
-/// The thread functions of cuda/kernels/batch_kernels.cuh, by their own names.
+/// The thread functions of src/batch/kernels/batch_kernels.cuh, by their own names.
 enum class BatchKernel {
     hash_textbook,
     hash_1d,

@@ -5,10 +5,10 @@
 
 #include "batch/device.hpp"
 #include "batch/launch_plan.hpp"
-#include "plan/hash_constants.hpp"
+#include "hashes/hash_constants.hpp"
 // The kernels' source relies on what is included above.
-#include "cuda/kernels/batch_hashes.cuh"
-#include "cuda/kernels/batch_kernels.cuh"
+#include "batch/kernels/batch_hashes.cuh"
+#include "batch/kernels/batch_kernels.cuh"
 
 namespace noncegrid {
 namespace {

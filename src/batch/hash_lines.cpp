@@ -10,9 +10,9 @@
 #include <thread>
 #include <vector>
 
+#include "base/error.hpp"
+#include "base/start_thread.hpp"
 #include "batch/line_reader.hpp"
-#include "core/error.hpp"
-#include "core/start_thread.hpp"
 
 namespace noncegrid {
 namespace {

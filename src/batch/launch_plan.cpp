@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "core/error.hpp"
-#include "core/numbers.hpp"
+#include "base/error.hpp"
+#include "base/numbers.hpp"
 
 namespace noncegrid {
 namespace {

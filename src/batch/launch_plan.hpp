@@ -6,8 +6,8 @@
 #include <optional>
 #include <string_view>
 
-#include "core/index.hpp"
-#include "plan/geometry.hpp"
+#include "base/index.hpp"
+#include "grid/geometry.hpp"
 
 namespace noncegrid {
 

@@ -9,7 +9,7 @@
 #include <algorithm>
 #include <cerrno>
 
-#include "core/error.hpp"
+#include "base/error.hpp"
 
 namespace noncegrid {
 namespace {

@@ -5,7 +5,7 @@
 #include <stop_token>
 #include <string>
 
-#include "core/files.hpp"
+#include "base/files.hpp"
 
 namespace noncegrid {
 

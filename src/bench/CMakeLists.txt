@@ -1,2 +1,1 @@
-noncegrid_library(bench noncegrid_search noncegrid_puzzles)
-noncegrid_embed(noncegrid_bench report.css)
+noncegrid_library(bench noncegrid_search)

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
-#include "bench/report.hpp"
-#include "core/bytes.hpp"
+#include "base/bytes.hpp"
+#include "experiments/report.hpp"
 
 namespace noncegrid {
 namespace {

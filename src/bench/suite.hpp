@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "control/request.hpp"
+#include "engine/request.hpp"
 
 namespace noncegrid {
 

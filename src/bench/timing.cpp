@@ -21,15 +21,15 @@ constexpr double kShareOfTimeToFill = 0.7;
 double bare_rate(Backend& backend, const Request& request, Seconds time) {
     const auto messages = messages_of(request.job);
     const Range whole = request.shard.range();
-    Lease lease{
-        .messages = std::vector<MessageId>(std::min(messages->prefixes.size(), kMaxLeaseMessages)),
-        .filter = usual_filter(*request.job),
-        .outlook = static_cast<double>(whole.size()) * static_cast<double>(messages->prefixes.size())};
+    Lease lease{.messages = std::vector<MessageId>(std::min(messages->prefixes.size(), kMaxLeaseMessages)),
+                .filter = usual_filter(*request.job),
+                .expected_hashes =
+                    static_cast<double>(whole.size()) * static_cast<double>(messages->prefixes.size())};
     std::iota(lease.messages.begin(), lease.messages.end(), 0);
     const auto width = static_cast<double>(lease.messages.size());
 
     Index next = whole.first;
-    double wanted = backend.info().first_lease / messages->cost();
+    double wanted = backend.info(messages->hash).first_lease / messages->cost();
     double hashes = 0;
     Seconds spent{0};
     while (spent < time * kShareOfTimeToFill) {
@@ -85,7 +85,8 @@ BenchResult describe_bench(Experiment experiment, const BenchJob& job, const Bac
 
 BenchResult time_search(const BenchJob& job, const Hardware& hardware, Seconds time, const Notify& notify) {
     const auto backends = open_backends(hardware, job.request.job->messages.hash, notify);
-    BenchResult result = describe_bench(Experiment::search, job, backends[0]->info(), hardware);
+    BenchResult result =
+        describe_bench(Experiment::search, job, backends[0]->info(job.request.job->messages.hash), hardware);
     Request request = job.request;
     request.time_limit = std::max(time / kTimingSamples, kShortestSample);
     Workforce workforce;
@@ -141,7 +142,8 @@ BenchResult time_search(const BenchJob& job, const Hardware& hardware, Seconds t
 
 BenchResult time_bare(const BenchJob& job, const Hardware& hardware, Seconds time, const Notify& notify) {
     const auto backend = open_backends(hardware, job.request.job->messages.hash, notify).front();
-    BenchResult result = describe_bench(Experiment::search, job, backend->info(), hardware);
+    BenchResult result =
+        describe_bench(Experiment::search, job, backend->info(job.request.job->messages.hash), hardware);
     bare_rate(*backend, job.request, time / kTimingSamples);
     std::vector<double> rates(kTimingSamples);
     std::generate(rates.begin(), rates.end(),

@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "core/backend.hpp"
+#include "job/backend.hpp"
 
 namespace noncegrid {
 

@@ -41,7 +41,7 @@ public:
         const double indices =
             kCheckedBlocks / work.messages.cost() / static_cast<double>(plan_.launch.messages.size());
         check_ = {plan_.launch.messages, plan_.launch.indices.head(to_count(indices)),
-                  work.target.eased(kCheckedFilterBits).in_order(work.order)};
+                  work.whole_filter(work.target.eased(kCheckedFilterBits))};
         expected_ = all_hits(
             *make_cpu_backend(choose_engine(work.messages.hash, {}), std::make_shared<FrameCache>()));
     }
@@ -91,7 +91,7 @@ private:
         std::vector<double> rates(samples);
         std::generate(rates.begin(), rates.end(), [&] { return bare_rate(*backend, request, time); });
 
-        BenchResult result = describe_bench(Experiment::tune, job_, backend->info(), hardware);
+        BenchResult result = describe_bench(Experiment::tune, job_, backend->info(shape().hash), hardware);
         result.group = std::exchange(result.name, tuning.key());
         result.rate = spread_of(rates);
         result.method = "The kernel alone over wall time, after its hits were compared with the CPU's.";

@@ -4,10 +4,10 @@
 
 #include <utility>
 
+#include "base/sleep.hpp"
 #include "cluster/store.hpp"
 #include "cluster/subjects.hpp"
 #include "cluster/team.hpp"
-#include "core/sleep.hpp"
 
 namespace noncegrid::cluster {
 
@@ -125,7 +125,7 @@ void Assignment::serve(const std::stop_token& stop) {
     const auto messages = std::make_shared<const Messages>(std::move(*job));
     Backends backends = pool_.take(messages->hash);
     Team team(backends);
-    const BackendInfo info = team.info();
+    const BackendInfo info = team.info(messages->hash);
     notify_(Severity::info,
             fmt::format("joined search {}: {} on {}", search_, traits(messages->hash).name, info.engine));
     {

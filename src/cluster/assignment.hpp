@@ -7,10 +7,10 @@
 #include <optional>
 #include <thread>
 
+#include "base/notice.hpp"
 #include "cluster/backend_pool.hpp"
 #include "cluster/connection.hpp"
 #include "cluster/protocol.hpp"
-#include "core/notice.hpp"
 
 namespace noncegrid::cluster {
 

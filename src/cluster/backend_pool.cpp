@@ -11,7 +11,7 @@ Backends BackendPool::take(HashKind hash) {
     {
         const std::scoped_lock lock(mutex_);
         // A CPU's engine is chosen for one hash; a GPU takes any.
-        if (!spare_.empty() && (hash == spare_hash_ || spare_[0]->info().kind == "cuda")) {
+        if (!spare_.empty() && (hash == spare_hash_ || spare_[0]->info(hash).kind == "cuda")) {
             return std::exchange(spare_, {});
         }
     }

@@ -6,7 +6,7 @@
 #include <mutex>
 #include <vector>
 
-#include "core/backend.hpp"
+#include "job/backend.hpp"
 
 namespace noncegrid::cluster {
 

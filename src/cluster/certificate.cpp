@@ -7,9 +7,9 @@
 
 #include <memory>
 
+#include "base/error.hpp"
 #include "cluster/endpoint.hpp"
 #include "cluster/subjects.hpp"
-#include "core/error.hpp"
 
 namespace noncegrid::cluster {
 namespace {

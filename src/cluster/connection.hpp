@@ -7,9 +7,9 @@
 #include <string>
 #include <thread>
 
+#include "base/bytes.hpp"
+#include "base/error.hpp"
 #include "cluster/endpoint.hpp"
-#include "core/bytes.hpp"
-#include "core/error.hpp"
 
 struct __natsConnection;
 struct __natsSubscription;

@@ -10,9 +10,9 @@
 #include <charconv>
 #include <nlohmann/json.hpp>
 
-#include "core/bytes.hpp"
-#include "core/error.hpp"
-#include "core/json.hpp"
+#include "base/bytes.hpp"
+#include "base/error.hpp"
+#include "base/json.hpp"
 
 namespace noncegrid::cluster {
 namespace {

@@ -6,7 +6,7 @@
 #include <memory>
 #include <string>
 
-#include "core/bytes.hpp"
+#include "base/bytes.hpp"
 
 namespace noncegrid::cluster {
 

@@ -7,7 +7,7 @@
 
 #include "cluster/subjects.hpp"
 #include "cluster/wire.hpp"
-#include "control/spaces_json.hpp"
+#include "engine/spaces_json.hpp"
 #include "verify/hasher.hpp"
 
 namespace noncegrid::cluster {
@@ -56,11 +56,11 @@ Lease read_lease(MessageReader& reader) {
                 .range = {reader.index("first"), reader.index("last")},
                 .filter = {read_digest(reader, "mask"), read_digest(reader, "value")},
                 .max_hits = reader.number("max_hits", 1, kMaxReportHits)};
-    const nlohmann::json& outlook = reader.field("outlook");
-    if (!outlook.is_number() || outlook.get<double>() < 0) {
+    const nlohmann::json& expected_hashes = reader.field("outlook");
+    if (!expected_hashes.is_number() || expected_hashes.get<double>() < 0) {
         throw InputError("\"outlook\" must be a number of hashes");
     }
-    lease.outlook = outlook.get<double>();
+    lease.expected_hashes = expected_hashes.get<double>();
     do {
         const MessageId id = read_message_id(reader);
         if (lease.messages.size() == kMaxLeaseMessages ||
@@ -109,7 +109,7 @@ Bytes encode(const Order& order) {
         header["value"] = lease.filter.value.hex();
         header["max_hits"] = lease.max_hits;
         // JSON has no infinity.
-        header["outlook"] = std::clamp(lease.outlook, 0.0, 1e300);
+        header["outlook"] = std::clamp(lease.expected_hashes, 0.0, 1e300);
         for (const MessageId id : lease.messages) {
             append_varint(body, id);
         }

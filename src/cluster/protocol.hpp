@@ -4,9 +4,9 @@
 
 #include <string>
 
-#include "core/backend.hpp"
-#include "core/error.hpp"
-#include "core/numbers.hpp"
+#include "base/error.hpp"
+#include "base/numbers.hpp"
+#include "job/backend.hpp"
 
 namespace noncegrid::cluster {
 

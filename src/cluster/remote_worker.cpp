@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "cluster/subjects.hpp"
-#include "control/recruiter.hpp"
+#include "engine/worker_source.hpp"
 
 namespace noncegrid::cluster {
 namespace {
@@ -22,7 +22,7 @@ constexpr Seconds kCutGrace{0.2};
 RemoteWorker::RemoteWorker(BackendInfo info, std::function<void(ByteView)> send)
     : info_(std::move(info)), send_(std::move(send)) {}
 
-BackendInfo RemoteWorker::info() const {
+BackendInfo RemoteWorker::info(HashKind /*hash*/) const {
     const std::scoped_lock lock(mutex_);
     return info_;
 }

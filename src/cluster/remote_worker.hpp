@@ -17,7 +17,7 @@ public:
     /// `send` takes an encoded order to the worker.
     RemoteWorker(BackendInfo info, std::function<void(ByteView)> send);
 
-    BackendInfo info() const override;
+    BackendInfo info(HashKind hash) const override;
     /// Throws WorkerLeft if the worker says so, falls silent, or never finishes.
     ScanReport scan(const std::shared_ptr<const Messages>& messages, const Lease& lease,
                     const std::stop_token& stop) override;

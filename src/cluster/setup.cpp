@@ -7,11 +7,11 @@
 #include <algorithm>
 #include <map>
 
+#include "base/files.hpp"
 #include "cluster/certificate.hpp"
 #include "cluster/endpoint.hpp"
-#include "cluster/roll.hpp"
 #include "cluster/subjects.hpp"
-#include "core/files.hpp"
+#include "cluster/worker_registry.hpp"
 
 namespace noncegrid::cluster {
 namespace {

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <cctype>
 
-#include "core/bytes.hpp"
-#include "core/error.hpp"
+#include "base/bytes.hpp"
+#include "base/error.hpp"
 
 namespace noncegrid::cluster {
 namespace {

@@ -8,8 +8,8 @@
 #include <optional>
 #include <thread>
 
-#include "core/numbers.hpp"
-#include "core/start_thread.hpp"
+#include "base/numbers.hpp"
+#include "base/start_thread.hpp"
 
 namespace noncegrid::cluster {
 
@@ -116,15 +116,15 @@ private:
 
 Team::Team(std::vector<std::shared_ptr<Backend>> backends) {
     for (auto& backend : backends) {
-        const double first_lease = backend->info().first_lease;
+        const double first_lease = backend->info(HashKind::sha256).first_lease;
         members_.push_back({std::move(backend), first_lease, kFirstLeaseSeconds});
     }
 }
 
-BackendInfo Team::info() const {
-    BackendInfo info = members_[0].backend->info();
+BackendInfo Team::info(HashKind hash) const {
+    BackendInfo info = members_[0].backend->info(hash);
     for (std::size_t i = 1; i < members_.size(); ++i) {
-        info.first_lease += members_[i].backend->info().first_lease;
+        info.first_lease += members_[i].backend->info(hash).first_lease;
     }
     if (members_.size() > 1) {
         info.engine = fmt::format("{} x {}", members_.size(), info.engine);

@@ -4,7 +4,7 @@
 #include <memory>
 #include <vector>
 
-#include "core/backend.hpp"
+#include "job/backend.hpp"
 
 namespace noncegrid::cluster {
 
@@ -15,7 +15,7 @@ public:
     /// There must be at least one.
     explicit Team(std::vector<std::shared_ptr<Backend>> backends);
 
-    BackendInfo info() const override;
+    BackendInfo info(HashKind hash) const override;
     ScanReport scan(const std::shared_ptr<const Messages>& messages, const Lease& lease,
                     const std::stop_token& stop) override;
 

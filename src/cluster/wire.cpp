@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "base/json.hpp"
+#include "base/numbers.hpp"
 #include "cluster/protocol.hpp"
-#include "core/json.hpp"
-#include "core/numbers.hpp"
 
 namespace noncegrid::cluster {
 

@@ -3,8 +3,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "core/bytes.hpp"
-#include "core/index.hpp"
+#include "base/bytes.hpp"
+#include "base/index.hpp"
 
 namespace noncegrid::cluster {
 

@@ -6,9 +6,9 @@
 #include <map>
 #include <set>
 
+#include "base/sleep.hpp"
 #include "cluster/assignment.hpp"
 #include "cluster/subjects.hpp"
-#include "core/sleep.hpp"
 
 namespace noncegrid::cluster {
 namespace {

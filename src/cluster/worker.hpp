@@ -4,10 +4,10 @@
 #include <functional>
 #include <stop_token>
 
+#include "base/error.hpp"
+#include "base/notice.hpp"
 #include "cluster/backend_pool.hpp"
 #include "cluster/endpoint.hpp"
-#include "core/error.hpp"
-#include "core/notice.hpp"
 
 namespace noncegrid::cluster {
 

@@ -1,4 +1,4 @@
-noncegrid_library(cpu noncegrid_plan)
+noncegrid_library(cpu noncegrid_grid)
 
 # Each kernel is compiled alone, for its own instruction set. Whatever the build type, they are optimised (see
 # kernels/kernel.hpp) and have no sanitizers or debug information, which would take minutes to compile.
@@ -17,6 +17,3 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
     # GCC's reordering of the woven rounds costs 2%.
     noncegrid_kernel(sha_ni_sha256 -msha -msse4.1 -mno-avx $<$<CXX_COMPILER_ID:GNU>:-fno-schedule-insns2>)
 endif()
-
-# Unoptimised, as in a sanitizer build, the emulator is too slow to test.
-set_source_files_properties(emulator.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O2)

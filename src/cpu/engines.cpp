@@ -7,14 +7,14 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/error.hpp"
+#include "base/error.hpp"
 #include "cpu/kernel_executor.hpp"
-#include "plan/grid_backend.hpp"
+#include "grid/grid_backend.hpp"
 
 namespace noncegrid {
 namespace {
 
-struct Engine {
+struct CpuEngine {
     EngineInfo info;
     EngineKernels kernels;
 };
@@ -34,9 +34,9 @@ std::unique_ptr<Kernel> make_sha_ni_kernel(HashKind hash) {
 
 /// Fastest first, for SHA-256. The order is fixed: a timing short enough to go unnoticed would mostly measure
 /// how long the wide units take to wake.
-std::vector<Engine> all_engines() {
+std::vector<CpuEngine> list_engines() {
     const std::vector<HashKind> all(kHashKinds.begin(), kHashKinds.end());
-    std::vector<Engine> engines;
+    std::vector<CpuEngine> engines;
 #if defined(__x86_64__)
     const bool avx512 = __builtin_cpu_supports("avx512f") != 0;
     const bool sha_ni = has_sha_extensions();
@@ -45,18 +45,25 @@ std::vector<Engine> all_engines() {
           "the SHA extensions for shared or constant schedules, and otherwise 512-bit vectors",
           avx512 && sha_ni,
           {HashKind::sha256, HashKind::sha256d}},
-         {make_avx512_kernel, make_sha_ni_kernel}},
-        {{"avx512", "512-bit vectors", avx512, all}, {make_avx512_kernel}},
+         {"mixed", make_avx512_kernel, make_sha_ni_kernel}},
+        {{"avx512", "512-bit vectors", avx512, all}, {"avx512", make_avx512_kernel}},
         {{"sha-ni", "the SHA extensions", sha_ni, {HashKind::sha256, HashKind::sha256d, HashKind::sha1}},
-         {make_sha_ni_kernel}},
-        {{"avx2", "256-bit vectors", __builtin_cpu_supports("avx2") != 0, all}, {make_avx2_kernel}},
+         {"sha-ni", make_sha_ni_kernel}},
+        {{"avx2", "256-bit vectors", __builtin_cpu_supports("avx2") != 0, all}, {"avx2", make_avx2_kernel}},
     };
     // Mixing needs a pair of SHA rounds every cycle, as Zen 4 has. Intel's processors take three cycles.
     if (!__builtin_cpu_is("amdfam19h")) {
         std::swap(engines[0], engines[1]);
     }
 #endif
-    engines.push_back({{"portable", "128-bit vectors (SSE2 or NEON)", true, all}, {make_portable_kernel}});
+    engines.push_back(
+        {{"portable", "128-bit vectors (SSE2 or NEON)", true, all}, {"portable", make_portable_kernel}});
+    return engines;
+}
+
+/// Asked once: in a virtual machine, each question to the processor takes a tenth of a millisecond.
+const std::vector<CpuEngine>& all_engines() {
+    static const std::vector<CpuEngine> engines = list_engines();
     return engines;
 }
 
@@ -64,9 +71,9 @@ bool has_hash(const EngineInfo& engine, HashKind hash) {
     return std::find(engine.hashes.begin(), engine.hashes.end(), hash) != engine.hashes.end();
 }
 
-Engine usable_engine(const std::string& name) {
+CpuEngine usable_engine(const std::string& name) {
     std::string names;
-    for (const Engine& engine : all_engines()) {
+    for (const CpuEngine& engine : all_engines()) {
         if (engine.info.name == name) {
             if (!engine.info.usable) {
                 throw InputError("this processor can't run " + name);
@@ -82,8 +89,8 @@ Engine usable_engine(const std::string& name) {
 
 std::vector<EngineInfo> cpu_engines() {
     std::vector<EngineInfo> infos;
-    for (Engine& engine : all_engines()) {
-        infos.push_back(std::move(engine.info));
+    for (const CpuEngine& engine : all_engines()) {
+        infos.push_back(engine.info);
     }
     return infos;
 }
@@ -117,7 +124,10 @@ std::string choose_engine(HashKind hash, const std::string& requested) {
 }
 
 std::unique_ptr<Executor> make_cpu_executor(const std::string& engine, std::shared_ptr<KeptStates> kept) {
-    return make_kernel_executor(engine, usable_engine(engine).kernels, std::move(kept));
+    const auto engine_for = [engine](HashKind hash) {
+        return usable_engine(choose_engine(hash, engine)).kernels;
+    };
+    return make_kernel_executor(engine_for, std::move(kept));
 }
 
 std::unique_ptr<Backend> make_cpu_backend(const std::string& engine, std::shared_ptr<FrameCache> cache,

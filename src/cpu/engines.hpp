@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "core/backend.hpp"
 #include "cpu/kept_states.hpp"
-#include "plan/executor.hpp"
-#include "plan/frame_cache.hpp"
+#include "grid/executor.hpp"
+#include "grid/frame_cache.hpp"
+#include "job/backend.hpp"
 
 namespace noncegrid {
 
@@ -36,7 +36,8 @@ std::string choose_engine(HashKind hash, const std::string& requested);
 std::unique_ptr<Executor> make_cpu_executor(
     const std::string& engine, std::shared_ptr<KeptStates> kept = std::make_shared<KeptStates>());
 
-/// One thread's back end. Threads of one search share `cache` and `kept`.
+/// One thread's back end. It computes each hash with `choose_engine(hash, engine)`, and throws as that does.
+/// Threads with the same `engine` may share `cache` and `kept`.
 std::unique_ptr<Backend> make_cpu_backend(const std::string& engine, std::shared_ptr<FrameCache> cache,
                                           std::shared_ptr<KeptStates> kept = std::make_shared<KeptStates>());
 

@@ -9,7 +9,7 @@
 #include <tuple>
 #include <vector>
 
-#include "plan/launch.hpp"
+#include "grid/launch.hpp"
 
 namespace noncegrid {
 

@@ -203,12 +203,12 @@ std::vector<GridHit> sweep_rectangle(Kernel& kernel, KeptStates& kept, const Lau
 
 class KernelExecutor : public Executor {
 public:
-    KernelExecutor(std::string engine, EngineKernels makers, std::shared_ptr<KeptStates> kept)
-        : engine_(std::move(engine)), makers_(makers), kept_(std::move(kept)) {}
+    KernelExecutor(std::function<EngineKernels(HashKind)> engine_for, std::shared_ptr<KeptStates> kept)
+        : engine_for_(std::move(engine_for)), kept_(std::move(kept)) {}
 
-    BackendInfo info() const override { return {"cpu", "cpu", engine_}; }
+    BackendInfo info(HashKind hash) const override { return {"cpu", "cpu", engine_for_(hash).name}; }
 
-    Appetite appetite(HashKind /*hash*/) const override {
+    LaunchPolicy launch_policy(HashKind /*hash*/) const override {
         // A launch is small, and needs many x as well to repay the work for each y.
         return {.split = {.most_y = 1 << 14},
                 .launch_blocks = kLaunchSeconds * recent_blocks_ / recent_seconds_};
@@ -236,17 +236,17 @@ public:
 
 private:
     Kernel& kernel_for(const Frame& frame) {
+        const EngineKernels makers = engine_for_(frame.hash);
         const bool for_rounds =
-            makers_.for_rounds != nullptr && (frame.shares_schedule() || frame.tail_blocks > 0);
+            makers.for_rounds != nullptr && (frame.shares_schedule() || frame.tail_blocks > 0);
         auto& kernel = kernels_[{frame.hash, for_rounds}];
         if (!kernel) {
-            kernel = (for_rounds ? makers_.for_rounds : makers_.usual)(frame.hash);
+            kernel = (for_rounds ? makers.for_rounds : makers.usual)(frame.hash);
         }
         return *kernel;
     }
 
-    std::string engine_;
-    EngineKernels makers_;
+    std::function<EngineKernels(HashKind)> engine_for_;
     std::shared_ptr<KeptStates> kept_;
     std::map<std::pair<HashKind, bool>, std::unique_ptr<Kernel>> kernels_;
     std::vector<GridHit> hits_;
@@ -257,9 +257,9 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Executor> make_kernel_executor(std::string engine, EngineKernels makers,
+std::unique_ptr<Executor> make_kernel_executor(std::function<EngineKernels(HashKind)> engine_for,
                                                std::shared_ptr<KeptStates> kept) {
-    return std::make_unique<KernelExecutor>(std::move(engine), makers, std::move(kept));
+    return std::make_unique<KernelExecutor>(std::move(engine_for), std::move(kept));
 }
 
 }  // namespace noncegrid

@@ -2,7 +2,7 @@
 // Inside noncegrid::v1 a plain name is the installed one, and inner::NAME is the project's.
 #pragma once
 
-#include "core/error.hpp"
+#include "base/error.hpp"
 #include "puzzles/header.hpp"
 #include "puzzles/text.hpp"
 #include "search/hardware.hpp"

@@ -192,8 +192,8 @@ Result search(const Header& puzzle, const Options& options, const std::stop_toke
 Verdict verify(const Text& puzzle, std::string_view nonce) {
     return with_public_errors([&] {
         const HashKind hash = lower(puzzle.hash);
-        return public_verdict(judge(hash, DisplayOrder::as_hashed, lower(puzzle.target, hash),
-                                    puzzle.prefix + Bytes(nonce) + puzzle.suffix));
+        return public_verdict(
+            judge(hash, {}, lower(puzzle.target, hash), puzzle.prefix + Bytes(nonce) + puzzle.suffix));
     });
 }
 

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "core/error.hpp"
+#include "base/error.hpp"
 #include "puzzles/header.hpp"
 
 namespace noncegrid {
@@ -35,8 +35,7 @@ Bytes genesis_header(const Genesis& genesis, std::uint32_t nonce) {
 /// Adds the block's own values to the rendering of its header.
 Rendering render_genesis(const Genesis& genesis, const Solution& solution, Rendering rendering) {
     const ByteView header = solution.nonce();
-    const std::string merkle_root =
-        Digest(header.substr(kMerkleRootOffset, kHashBytes)).in_order(DisplayOrder::reversed).hex();
+    const std::string merkle_root = kReversed.of(Digest(header.substr(kMerkleRootOffset, kHashBytes))).hex();
     const std::string time = std::to_string(header_field(header, kHeaderTimeOffset));
     const std::pair<std::string_view, std::string> rows[] = {
         {"message", printable(genesis.message)},

@@ -12,7 +12,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "core/error.hpp"
+#include "base/error.hpp"
 
 namespace noncegrid {
 namespace {

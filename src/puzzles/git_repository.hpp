@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "base/subprocess.hpp"
 #include "puzzles/git.hpp"
-#include "puzzles/subprocess.hpp"
 
 namespace noncegrid {
 

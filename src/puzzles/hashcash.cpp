@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <array>
 
-#include "core/error.hpp"
+#include "base/error.hpp"
 
 namespace noncegrid {
 namespace {
@@ -211,7 +211,7 @@ Puzzle hashcash_puzzle(const StampOrder& order, sys_seconds now, std::string_vie
         rendering.fields.push_back({"stamp", rendering.plain});
         return rendering;
     };
-    return {{messages, target, DisplayOrder::as_hashed, counter}, render, choices};
+    return {{messages, target, {}, counter}, render, choices};
 }
 
 Verdict verify_stamp(std::string_view text, const StampDemands& demands, sys_seconds now) {

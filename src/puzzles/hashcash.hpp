@@ -4,7 +4,7 @@
 #include <chrono>
 #include <optional>
 
-#include "core/numbers.hpp"
+#include "base/numbers.hpp"
 #include "puzzles/puzzle.hpp"
 
 namespace noncegrid {

@@ -4,7 +4,7 @@
 
 #include <bit>
 
-#include "core/error.hpp"
+#include "base/error.hpp"
 
 namespace noncegrid {
 namespace {
@@ -77,11 +77,11 @@ Target header_target(ByteView header) {
 
 Puzzle header_puzzle(ByteView header, const Target& target, Rolling rolling) {
     const Messages messages{HashKind::sha256d, {Bytes()}, {}, {header_space(header, rolling)}};
-    return {{messages, target, DisplayOrder::reversed}, render_header};
+    return {{messages, target, kReversed}, render_header};
 }
 
 Verdict verify_header(ByteView header, const Target& target) {
-    return judge(HashKind::sha256d, DisplayOrder::reversed, target, header);
+    return judge(HashKind::sha256d, kReversed, target, header);
 }
 
 }  // namespace noncegrid

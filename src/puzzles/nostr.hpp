@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "core/notice.hpp"
+#include "base/notice.hpp"
 #include "puzzles/puzzle.hpp"
 
 namespace noncegrid {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "core/job.hpp"
+#include "job/job.hpp"
 #include "verify/verifier.hpp"
 
 namespace noncegrid {

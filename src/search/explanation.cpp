@@ -1,7 +1,7 @@
 #include "search/explanation.hpp"
 
 #include "cuda/search_kernel.hpp"
-#include "plan/grid_backend.hpp"
+#include "grid/grid_backend.hpp"
 
 namespace noncegrid {
 namespace {
@@ -17,7 +17,7 @@ std::optional<gpu::DeviceInfo> first_chosen_gpu(const Hardware& hardware) {
     }
 }
 
-Launch typical_launch(const Request& request, double expected_hashes, const Appetite& appetite) {
+Launch typical_launch(const Request& request, double expected_hashes, const LaunchPolicy& policy) {
     const auto messages = messages_of(request.job);
     std::vector<MessageId> group;
     for (MessageId id = 0; id < std::min(messages->prefixes.size(), kMaxLeaseMessages); ++id) {
@@ -31,18 +31,18 @@ Launch typical_launch(const Request& request, double expected_hashes, const Appe
         std::min(expected_hashes / static_cast<double>(messages->prefixes.size()) / 2, furthest);
     Range range = request.shard.range();
     FrameCache cache;
-    const auto frame = cache.frame(messages, 0, range.head(to_count(reach)).last, appetite.split);
+    const auto frame = cache.frame(messages, 0, range.head(to_count(reach)).last, policy.split);
     range.first = std::max(range.first, frame->segment.indices.first);
 
-    const double hashes = appetite.launch_blocks / frame->cost() / static_cast<double>(group.size());
+    const double hashes = policy.launch_blocks / frame->cost() / static_cast<double>(group.size());
     const Index first_numeral = messages->space(0).first_numeral();
     // The first step may be a scrap that only reaches the next row.
-    Range step = next_step(*frame, first_numeral, range, static_cast<double>(frame->low().size), appetite);
+    Range step = next_step(*frame, first_numeral, range, static_cast<double>(frame->low().size), policy);
     const bool scrap =
         step.size() < frame->low().size && step.last < std::min(range.last, frame->segment.indices.last);
     step =
-        next_step(*frame, first_numeral, {scrap ? step.last + 1 : range.first, range.last}, hashes, appetite);
-    Launch launch = first_launch(messages, group, step, appetite.split, cache);
+        next_step(*frame, first_numeral, {scrap ? step.last + 1 : range.first, range.last}, hashes, policy);
+    Launch launch = first_launch(messages, group, step, policy.split, cache);
     launch.set_filter(usual_filter(*request.job));
     return launch;
 }
@@ -53,8 +53,8 @@ Explanation explain(const Request& request, const Hardware& hardware) {
     const auto device = first_chosen_gpu(hardware);
     Explanation plan{device.value_or(gpu::DeviceInfo{.name = "H100"}), !device};
     const DeviceLimits& limits = plan.device.limits;
-    plan.expected_hashes = initial_outlook(request);
-    plan.launch = typical_launch(request, plan.expected_hashes, gpu_appetite(limits));
+    plan.expected_hashes = initial_expected_hashes(request);
+    plan.launch = typical_launch(request, plan.expected_hashes, gpu_launch_policy(limits));
     plan.shape =
         gpu::own_shape_helps(plan.launch) ? specialised_shape(plan.launch) : generic_shape(plan.launch);
     plan.tuning = hardware.kernel.applied_to(device ? gpu::preferred_tuning(plan.shape, *device)

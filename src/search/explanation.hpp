@@ -1,8 +1,8 @@
 // How a search would run on a GPU, worked out without running it.
 #pragma once
 
+#include "codegen/program.hpp"
 #include "cuda/driver.hpp"
-#include "plan/program.hpp"
 #include "search/hardware.hpp"
 
 namespace noncegrid {

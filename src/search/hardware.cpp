@@ -6,9 +6,9 @@
 #include <array>
 #include <future>
 
-#include "cpu/emulator.hpp"
 #include "cpu/engines.hpp"
 #include "cuda/backend.hpp"
+#include "cuda/emulator.hpp"
 
 namespace noncegrid {
 namespace {
@@ -77,18 +77,19 @@ std::function<std::shared_ptr<Backend>()> thread_maker(const Hardware& hardware,
     };
 }
 
-/// How long one CPU thread is likely to need for `outlook` hashes.
-Seconds thread_time(const Request& request, double outlook) {
-    return Seconds(outlook * request.job->messages.cost() / kBlocksPerThreadSecond);
+/// How long one CPU thread is likely to need for `expected_hashes` hashes.
+Seconds thread_time(const Request& request, double expected_hashes) {
+    return Seconds(expected_hashes * request.job->messages.cost() / kBlocksPerThreadSecond);
 }
 
-Workforce cpu_workforce(const Hardware& hardware, const Request& request, double outlook, unsigned threads) {
+Workforce cpu_workforce(const Hardware& hardware, const Request& request, double expected_hashes,
+                        unsigned threads) {
     const auto make_recruit = [make_backend = thread_maker(hardware, request.job->messages.hash),
                                is_helper = hardware.backend == BackendKind::automatic] {
         return Recruit{make_backend(), is_helper};
     };
     const bool ends_before_repaid = request.time_limit.value_or(Seconds::max()) < kThreadStartUp;
-    const double repaid = ends_before_repaid ? 0 : thread_time(request, outlook) / kThreadStartUp;
+    const double repaid = ends_before_repaid ? 0 : thread_time(request, expected_hashes) / kThreadStartUp;
     const auto at_once = static_cast<unsigned>(std::clamp<double>(repaid, 1, threads));
     Workforce workforce;
     std::generate_n(std::back_inserter(workforce.recruits), at_once, make_recruit);
@@ -98,17 +99,18 @@ Workforce cpu_workforce(const Hardware& hardware, const Request& request, double
                 roster.enlist(make_recruit());
             }
         };
-        workforce.recruiters.push_back({recruit, kLateThreadDelay});
+        workforce.sources.push_back({recruit, kLateThreadDelay});
     }
     return workforce;
 }
 
-Recruiter gpu_recruiter(const Hardware& hardware, const Request& request, double outlook,
+WorkerSource gpu_source(const Hardware& hardware, const Request& request, double expected_hashes,
                         unsigned cpu_threads) {
-    const bool likely_long = std::min(thread_time(request, outlook) / cpu_threads,
+    const bool likely_long = std::min(thread_time(request, expected_hashes) / cpu_threads,
                                       request.time_limit.value_or(Seconds::max())) > kCudaStartUp;
-    const Lease sample{
-        .range = request.shard.range(), .filter = usual_filter(*request.job), .outlook = outlook};
+    const Lease sample{.range = request.shard.range(),
+                       .filter = usual_filter(*request.job),
+                       .expected_hashes = expected_hashes};
     const auto recruit = [hardware, sample, messages = messages_of(request.job)](
                              const Roster& roster, const std::stop_token& /*stop*/) {
         const auto compile = [&](const gpu::DeviceInfo& device) {
@@ -176,13 +178,13 @@ Workforce local_workforce(const Hardware& hardware, const Request& request, cons
         }
         return workforce;
     }
-    const double outlook = initial_outlook(request);
+    const double expected_hashes = initial_expected_hashes(request);
     const unsigned threads = hardware.cpu_threads();
-    Workforce workforce = cpu_workforce(hardware, request, outlook, threads);
+    Workforce workforce = cpu_workforce(hardware, request, expected_hashes, threads);
     if (hardware.backend == BackendKind::automatic) {
         // Refused now, not only in the runs that last long enough for a GPU to join.
         naming("--block", [&] { require_block_fits(hardware.kernel.applied_to({}).block, {}); });
-        workforce.recruiters.push_back(gpu_recruiter(hardware, request, outlook, threads));
+        workforce.sources.push_back(gpu_source(hardware, request, expected_hashes, threads));
     }
     return workforce;
 }

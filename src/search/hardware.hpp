@@ -5,15 +5,15 @@
 #include <string>
 #include <vector>
 
-#include "control/controller.hpp"
 #include "cuda/driver.hpp"
-#include "plan/kernel_choice.hpp"
+#include "cuda/kernel_choice.hpp"
+#include "engine/controller.hpp"
 
 namespace noncegrid {
 
 /// About what the audit asks of a GPU, which says which digest words its kernel tests.
 inline Filter usual_filter(const Job& job) {
-    return job.target.eased(22).in_order(job.order);
+    return job.whole_filter(job.target.eased(22));
 }
 
 inline constexpr unsigned kMostThreads = 4096;

@@ -1,1 +1,1 @@
-noncegrid_library(verify noncegrid_core OpenSSL::Crypto)
+noncegrid_library(verify noncegrid_job OpenSSL::Crypto)

@@ -3,8 +3,8 @@
 
 #include <memory>
 
-#include "core/digest.hpp"
-#include "core/hash_kind.hpp"
+#include "hashes/hash_kind.hpp"
+#include "job/digest.hpp"
 
 struct evp_md_st;
 struct evp_md_ctx_st;

@@ -12,15 +12,15 @@ Verifier::Finding Verifier::examine(const Hit& hit) {
     }
     Finding finding{{hit, messages.space(hit.message).nonce(hit.index), {}}, std::nullopt};
     Attempt& attempt = finding.attempt;
-    attempt.hash = hasher_.hash_after_prefix(attempt.nonce, messages.suffix).in_order(job_->order);
+    attempt.hash = job_->view.of(hasher_.hash_after_prefix(attempt.nonce, messages.suffix));
     if (job_->target.accepts(attempt.hash)) {
         finding.solution = Solution(attempt);
     }
     return finding;
 }
 
-Verdict judge(HashKind hash, DisplayOrder order, const Target& target, ByteView message) {
-    const Digest digest = openssl_hash(hash, message).in_order(order);
+Verdict judge(HashKind hash, DigestView view, const Target& target, ByteView message) {
+    const Digest digest = view.of(openssl_hash(hash, message));
     return {digest, target.why_not(digest)};
 }
 

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "core/backend.hpp"
+#include "job/backend.hpp"
 #include "verify/hasher.hpp"
 
 namespace noncegrid {
@@ -61,6 +61,6 @@ struct Verdict {
     bool valid() const { return reason.empty(); }
 };
 
-Verdict judge(HashKind hash, DisplayOrder order, const Target& target, ByteView message);
+Verdict judge(HashKind hash, DigestView view, const Target& target, ByteView message);
 
 }  // namespace noncegrid

@@ -5,7 +5,7 @@
 #include <atomic>
 #include <thread>
 
-#include "core/error.hpp"
+#include "base/error.hpp"
 
 namespace noncegrid {
 namespace {
@@ -47,7 +47,9 @@ protected:
                           .now = [this] { return now_; }})();
     }
 
-    ByteView hash_one(double outlook = 1e6) { return hasher_->hash({"abc", {&slice_, 1}, outlook}); }
+    ByteView hash_one(double batches_left = 1e6) {
+        return hasher_->hash({"abc", {&slice_, 1}, batches_left});
+    }
 
     void hash_until_the_gpu_is_tried() {
         while (hash_one() != "gpu") {
@@ -55,10 +57,10 @@ protected:
         }
     }
 
-    int gpu_batches_among(int batches, double outlook = 1e6) {
+    int gpu_batches_among(int batches, double batches_left = 1e6) {
         int count = 0;
         for (int i = 0; i < batches; ++i) {
-            count += hash_one(outlook) == "gpu" ? 1 : 0;
+            count += hash_one(batches_left) == "gpu" ? 1 : 0;
         }
         return count;
     }

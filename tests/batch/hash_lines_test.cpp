@@ -7,8 +7,8 @@
 
 #include <random>
 
+#include "base/error.hpp"
 #include "batch/line_reader.hpp"
-#include "core/error.hpp"
 #include "verify/hasher.hpp"
 
 namespace noncegrid {

@@ -1,8 +1,8 @@
 #include <gmock/gmock.h>
 
+#include "base/error.hpp"
 #include "batch/device.hpp"
-#include "core/error.hpp"
-#include "tests/support/batch_checks.hpp"
+#include "tests/support/kernels/batch_checks.hpp"
 
 namespace noncegrid {
 namespace {

@@ -5,7 +5,7 @@
 #include <random>
 #include <set>
 
-#include "core/error.hpp"
+#include "base/error.hpp"
 
 namespace noncegrid {
 namespace {

@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "cuda/batch_device.hpp"
+#include "batch/cuda_device.hpp"
 #include "cuda/nvrtc.hpp"
 
 namespace noncegrid {

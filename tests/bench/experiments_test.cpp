@@ -1,10 +1,10 @@
-#include "bench/experiments.hpp"
+#include "experiments/experiments.hpp"
 
 #include <gmock/gmock.h>
 
 #include <map>
 
-#include "bench/batch_trial.hpp"
+#include "experiments/batch_trial.hpp"
 
 namespace noncegrid {
 namespace {

@@ -1,4 +1,4 @@
-#include "bench/machine_code.hpp"
+#include "experiments/machine_code.hpp"
 
 #include <gtest/gtest.h>
 

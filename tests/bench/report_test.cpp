@@ -1,10 +1,10 @@
-#include "bench/report.hpp"
+#include "experiments/report.hpp"
 
 #include <gmock/gmock.h>
 
 #include <algorithm>
 
-#include "bench/markup.hpp"
+#include "experiments/markup.hpp"
 
 namespace noncegrid {
 namespace {

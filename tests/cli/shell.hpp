@@ -3,7 +3,7 @@
 
 #include <gmock/gmock.h>
 
-#include "puzzles/subprocess.hpp"
+#include "base/subprocess.hpp"
 #include "tests/support/temporary_folder.hpp"
 
 namespace noncegrid::test {

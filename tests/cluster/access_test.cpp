@@ -3,7 +3,7 @@
 
 #include <csignal>
 
-#include "core/files.hpp"
+#include "base/files.hpp"
 #include "tests/cluster/rig.hpp"
 
 namespace noncegrid::cluster {

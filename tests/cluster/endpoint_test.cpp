@@ -2,8 +2,8 @@
 
 #include <gmock/gmock.h>
 
-#include "core/error.hpp"
-#include "core/files.hpp"
+#include "base/error.hpp"
+#include "base/files.hpp"
 
 namespace noncegrid::cluster {
 namespace {

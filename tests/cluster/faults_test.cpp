@@ -10,10 +10,10 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
+#include "base/files.hpp"
 #include "cluster/connection.hpp"
 #include "cluster/store.hpp"
 #include "cluster/subjects.hpp"
-#include "core/files.hpp"
 #include "cpu/engines.hpp"
 #include "tests/cluster/rig.hpp"
 #include "tests/support/exact_hits.hpp"

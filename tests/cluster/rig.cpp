@@ -9,8 +9,8 @@
 #include <csignal>
 #include <iostream>
 
-#include "core/files.hpp"
-#include "core/numbers.hpp"
+#include "base/files.hpp"
+#include "base/numbers.hpp"
 #include "tests/support/exact_hits.hpp"
 
 namespace noncegrid::cluster::rig {
@@ -29,7 +29,7 @@ class ScanBackend : public Backend {
 public:
     explicit ScanBackend(InnerWorker::Scan scan) : scan_(std::move(scan)) {}
 
-    BackendInfo info() const override { return {"cpu", "cpu", "test"}; }
+    BackendInfo info(HashKind /*hash*/) const override { return {"cpu", "cpu", "test"}; }
     ScanReport scan(const std::shared_ptr<const Messages>& messages, const Lease& lease,
                     const std::stop_token& stop) override {
         return scan_(messages, lease, stop);

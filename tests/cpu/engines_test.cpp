@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <fstream>
 
-#include "core/error.hpp"
+#include "base/error.hpp"
 #include "tests/cpu/every_engine.hpp"
 #include "tests/support/exact_hits.hpp"
 
@@ -33,7 +33,7 @@ INSTANTIATE_TEST_SUITE_P(Cpu, EveryEngine, testing::ValuesIn(engine_cases()), en
 TEST_P(EveryEngine, FindsExactlyTheHitsOfOpenSsl) {
     const std::string engine = choose_engine(GetParam().hash, GetParam().engine.name);
     const auto backend = make_cpu_backend(engine, std::make_shared<FrameCache>());
-    EXPECT_EQ(backend->info().engine, GetParam().engine.name);
+    EXPECT_EQ(backend->info(GetParam().hash).engine, GetParam().engine.name);
     for (const test::ExactHitCheck& check : test::exact_hit_checks()) {
         SCOPED_TRACE(check.name);
         check.run(*backend, {GetParam().hash});

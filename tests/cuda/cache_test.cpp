@@ -4,8 +4,8 @@
 
 #include <filesystem>
 
+#include "base/files.hpp"
 #include "bench/tune.hpp"
-#include "core/files.hpp"
 #include "cuda/search_kernel.hpp"
 #include "tests/support/temporary_folder.hpp"
 

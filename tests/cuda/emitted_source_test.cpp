@@ -3,13 +3,13 @@
 
 #include <filesystem>
 
+#include "base/subprocess.hpp"
 #include "bench/suite.hpp"
 #include "cuda/compiler.hpp"
 #include "cuda/emitter.hpp"
 #include "cuda/nvrtc.hpp"
 #include "cuda/search_kernel.hpp"
-#include "plan/grid_backend.hpp"
-#include "puzzles/subprocess.hpp"
+#include "grid/grid_backend.hpp"
 #include "search/explanation.hpp"
 #include "tests/support/exact_hits.hpp"
 
@@ -22,8 +22,8 @@ class HostCompiledExecutor : public Executor {
 public:
     HostCompiledExecutor(Tuning tuning, bool generic) : tuning_(std::move(tuning)), generic_(generic) {}
 
-    BackendInfo info() const override { return {}; }
-    Appetite appetite(HashKind /*hash*/) const override { return {}; }
+    BackendInfo info(HashKind /*hash*/) const override { return {}; }
+    LaunchPolicy launch_policy(HashKind /*hash*/) const override { return {}; }
 
     std::optional<std::uint64_t> prepare(const Launch& launch) override {
         const Shape shape = generic_ ? generic_shape(launch) : specialised_shape(launch);

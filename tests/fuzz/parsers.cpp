@@ -3,10 +3,10 @@
 #include <cstdlib>
 #include <nlohmann/json.hpp>
 
-#include "control/checkpoint_format.hpp"
-#include "control/controller.hpp"
-#include "control/spaces_json.hpp"
-#include "core/files.hpp"
+#include "base/files.hpp"
+#include "engine/checkpoint_format.hpp"
+#include "engine/controller.hpp"
+#include "engine/spaces_json.hpp"
 
 namespace noncegrid {
 namespace {
@@ -84,7 +84,7 @@ void fuzz_checkpoint_body(ByteView body) {
         job.messages.validate();
     }
     const SavedState state = saved_state_from(checkpoint);
-    // The body's length picks the agenda.
+    // The body's length picks the queue.
     job.messages.prefixes.resize(1 + body.size() % 2, "de");
     const Shard shard(range_from(job, 0));
     Controller controller({std::make_shared<const Job>(job), shard, {.solutions = std::nullopt}}, {});

@@ -2,9 +2,9 @@
 
 #include <future>
 
-#include "cuda/batch_device.hpp"
-#include "tests/support/batch_checks.hpp"
-#include "tests/support/gpu.hpp"
+#include "batch/cuda_device.hpp"
+#include "tests/support/kernels/batch_checks.hpp"
+#include "tests/support/kernels/gpu.hpp"
 
 namespace noncegrid {
 namespace {

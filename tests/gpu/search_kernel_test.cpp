@@ -1,8 +1,8 @@
-#include "control/controller.hpp"
 #include "cpu/engines.hpp"
 #include "cuda/backend.hpp"
-#include "tests/support/gpu.hpp"
-#include "tests/support/kernel_variants.hpp"
+#include "engine/controller.hpp"
+#include "tests/support/kernels/gpu.hpp"
+#include "tests/support/kernels/kernel_variants.hpp"
 
 namespace noncegrid {
 namespace {

@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <filesystem>
 
-#include "core/files.hpp"
+#include "base/files.hpp"
 #include "tests/puzzles/solving.hpp"
 #include "tests/support/temporary_folder.hpp"
 

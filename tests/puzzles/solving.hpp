@@ -3,10 +3,10 @@
 
 #include <gmock/gmock.h>
 
-#include "core/error.hpp"
-#include "plan/frame.hpp"
+#include "base/error.hpp"
+#include "base/subprocess.hpp"
+#include "grid/frame.hpp"
 #include "puzzles/puzzle.hpp"
-#include "puzzles/subprocess.hpp"
 
 namespace noncegrid::test {
 

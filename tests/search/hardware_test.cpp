@@ -15,26 +15,26 @@ Workforce workforce_for(unsigned zero_bits, BackendKind backend, std::optional<S
     return local_workforce({.backend = backend, .threads = kThreads}, request, {});
 }
 
-std::size_t enlisted_by(const Recruiter& recruiter, const std::stop_token& stop = {}) {
+std::size_t enlisted_by(const WorkerSource& source, const std::stop_token& stop = {}) {
     std::size_t count = 0;
-    recruiter.run({.enlist = [&](const Recruit&) { ++count; }}, stop);
+    source.run({.enlist = [&](const Recruit&) { ++count; }}, stop);
     return count;
 }
 
 TEST(LocalWorkforce, AnEasySearchStartsOneThreadAndHoldsBackTheRest) {
     const Workforce workforce = workforce_for(16, BackendKind::automatic);
     EXPECT_EQ(workforce.recruits.size(), 1U);
-    ASSERT_EQ(workforce.recruiters.size(), 2U);
-    for (const Recruiter& recruiter : workforce.recruiters) {
-        EXPECT_GT(recruiter.delay, Seconds(0));
+    ASSERT_EQ(workforce.sources.size(), 2U);
+    for (const WorkerSource& source : workforce.sources) {
+        EXPECT_GT(source.delay, Seconds(0));
     }
 }
 
 TEST(LocalWorkforce, AHardSearchStartsEveryThreadAndTheGpusAtOnce) {
     const Workforce workforce = workforce_for(40, BackendKind::automatic);
     EXPECT_EQ(workforce.recruits.size(), kThreads);
-    ASSERT_EQ(workforce.recruiters.size(), 1U);
-    EXPECT_EQ(workforce.recruiters.front().delay, Seconds(0));
+    ASSERT_EQ(workforce.sources.size(), 1U);
+    EXPECT_EQ(workforce.sources.front().delay, Seconds(0));
 }
 
 TEST(LocalWorkforce, ATimeLimitShorterThanAThreadsStartGetsOneThread) {
@@ -47,8 +47,8 @@ TEST(LocalWorkforce, ASearchOfAnyDifficultyEndsUpWithTheThreadsAskedFor) {
         const Workforce workforce = workforce_for(zero_bits, BackendKind::cpu);
         std::size_t threads = workforce.recruits.size();
         EXPECT_GE(threads, 1U) << zero_bits;
-        for (const Recruiter& recruiter : workforce.recruiters) {
-            threads += enlisted_by(recruiter);
+        for (const WorkerSource& source : workforce.sources) {
+            threads += enlisted_by(source);
         }
         EXPECT_EQ(threads, kThreads) << zero_bits;
     }
@@ -57,7 +57,7 @@ TEST(LocalWorkforce, ASearchOfAnyDifficultyEndsUpWithTheThreadsAskedFor) {
 TEST(LocalWorkforce, NoThreadJoinsASearchThatHasEnded) {
     const std::stop_source ended;
     ended.request_stop();
-    EXPECT_EQ(enlisted_by(workforce_for(16, BackendKind::cpu).recruiters.at(0), ended.get_token()), 0U);
+    EXPECT_EQ(enlisted_by(workforce_for(16, BackendKind::cpu).sources.at(0), ended.get_token()), 0U);
 }
 
 }  // namespace

@@ -1,1 +1,2 @@
-noncegrid_library(test_support noncegrid_verify noncegrid_batch noncegrid_plan GTest::gtest)
+noncegrid_library(test_support noncegrid_verify GTest::gtest)
+add_subdirectory(kernels)

@@ -17,7 +17,9 @@ namespace test {
 namespace {
 
 Lease lease_of(const SuiteOptions& options, Range range, unsigned bits) {
-    return {.range = range, .filter = leading_zeros(options.hash, bits), .outlook = options.outlook};
+    return {.range = range,
+            .filter = leading_zeros(options.hash, bits),
+            .expected_hashes = options.expected_hashes};
 }
 
 Range around(Index centre, unsigned radius) {

@@ -6,7 +6,7 @@
 #include <random>
 #include <span>
 
-#include "core/backend.hpp"
+#include "job/backend.hpp"
 
 namespace noncegrid {
 
@@ -32,8 +32,8 @@ struct SuiteOptions {
     HashKind hash;
     /// Only every n-th case of a long sweep runs, for back ends that compile a kernel for each.
     std::size_t stride = 1;
-    /// A high outlook asks a GPU for specialised kernels, and 0 for the generic one.
-    double outlook = 1e30;
+    /// A high expected_hashes asks a GPU for specialised kernels, and 0 for the generic one.
+    double expected_hashes = 1e30;
 };
 
 struct ExactHitCheck {

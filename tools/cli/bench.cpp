@@ -3,10 +3,10 @@
 
 #include "bench/tune.hpp"
 #include "cpu/engines.hpp"
+#include "search/run_options.hpp"
 #include "tools/cli/bench_output.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/log.hpp"
-#include "tools/cli/run_options.hpp"
 
 namespace noncegrid::cli {
 namespace {

@@ -1,8 +1,8 @@
 // noncegrid bench layouts, ladder, sweep and report
 #include <filesystem>
 
-#include "bench/experiments.hpp"
 #include "bench/timing.hpp"
+#include "experiments/experiments.hpp"
 #include "tools/cli/bench_output.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/log.hpp"

@@ -5,9 +5,9 @@
 
 #include <filesystem>
 
-#include "bench/report.hpp"
-#include "core/files.hpp"
-#include "core/numbers.hpp"
+#include "base/files.hpp"
+#include "base/numbers.hpp"
+#include "experiments/report.hpp"
 #include "tools/cli/log.hpp"
 #include "tools/cli/output.hpp"
 

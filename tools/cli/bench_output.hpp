@@ -1,8 +1,8 @@
 // Where the results of any bench command go: stdout as they come, and a report at the end.
 #pragma once
 
-#include "bench/sections.hpp"
-#include "tools/cli/arguments.hpp"
+#include "experiments/sections.hpp"
+#include "search/arguments.hpp"
 
 namespace noncegrid::cli {
 

@@ -1,9 +1,9 @@
 // noncegrid cluster init
 #include <fmt/core.h>
 
+#include "base/bytes.hpp"
 #include "cluster/endpoint.hpp"
 #include "cluster/setup.hpp"
-#include "core/bytes.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/output.hpp"
 

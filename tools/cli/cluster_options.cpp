@@ -2,7 +2,7 @@
 
 #include <cstdlib>
 
-#include "core/files.hpp"
+#include "base/files.hpp"
 
 namespace noncegrid::cli {
 namespace {

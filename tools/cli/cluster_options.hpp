@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cluster/endpoint.hpp"
-#include "tools/cli/arguments.hpp"
+#include "search/arguments.hpp"
 
 namespace noncegrid::cli {
 

@@ -1,7 +1,6 @@
 #include "tools/cli/commands.hpp"
 
 #include "tools/cli/output.hpp"
-#include "tools/cli/puzzle_command.hpp"
 
 namespace noncegrid::cli {
 namespace {
@@ -15,13 +14,6 @@ int print_version(const Arguments& arguments) {
 }
 
 }  // namespace
-
-std::vector<PuzzleCommand> puzzle_commands() {
-    return {
-        text_command(),     header_command(), genesis_command(),
-        hashcash_command(), nostr_command(),  git_command(),
-    };
-}
 
 Command root_command(std::string_view last_needed) {
     Command root{

@@ -1,7 +1,7 @@
 // The commands of the noncegrid executable.
 #pragma once
 
-#include "tools/cli/arguments.hpp"
+#include "search/arguments.hpp"
 
 namespace noncegrid::cli {
 

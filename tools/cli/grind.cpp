@@ -2,10 +2,10 @@
 #include <cstdio>
 
 #include "puzzles/header.hpp"
+#include "search/run_options.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/log.hpp"
 #include "tools/cli/output.hpp"
-#include "tools/cli/run_options.hpp"
 #include "tools/cli/search_run.hpp"
 
 namespace noncegrid::cli {

@@ -2,8 +2,8 @@
 #include <unistd.h>
 
 #include "batch/auto_hasher.hpp"
+#include "batch/cuda_device.hpp"
 #include "batch/hash_lines.hpp"
-#include "cuda/batch_device.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/log.hpp"
 #include "tools/cli/one_gpu.hpp"

@@ -7,7 +7,7 @@
 #include <filesystem>
 #include <set>
 
-#include "core/files.hpp"
+#include "base/files.hpp"
 
 namespace noncegrid::cli {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "tools/cli/arguments.hpp"
+#include "search/arguments.hpp"
 
 namespace noncegrid::cli {
 

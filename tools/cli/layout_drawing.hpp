@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "plan/frame.hpp"
+#include "grid/frame.hpp"
 
 namespace noncegrid::cli {
 

@@ -8,7 +8,7 @@
 #include <cstdlib>
 #include <mutex>
 
-#include "core/bytes.hpp"
+#include "base/bytes.hpp"
 
 namespace noncegrid::cli {
 namespace {

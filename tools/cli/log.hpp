@@ -3,8 +3,8 @@
 
 #include <string>
 
-#include "core/notice.hpp"
-#include "tools/cli/arguments.hpp"
+#include "base/notice.hpp"
+#include "search/arguments.hpp"
 
 namespace noncegrid::cli {
 

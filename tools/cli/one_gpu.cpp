@@ -1,7 +1,7 @@
 #include "tools/cli/one_gpu.hpp"
 
 #include "cuda/nvrtc.hpp"
-#include "tools/cli/run_options.hpp"
+#include "search/run_options.hpp"
 
 namespace noncegrid::cli {
 

@@ -4,8 +4,8 @@
 #include <optional>
 
 #include "cuda/driver.hpp"
+#include "search/arguments.hpp"
 #include "search/hardware.hpp"
-#include "tools/cli/arguments.hpp"
 
 namespace noncegrid::cli {
 

@@ -5,7 +5,7 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 
-#include "core/bytes.hpp"
+#include "base/bytes.hpp"
 #include "tools/cli/job_file.hpp"
 #include "tools/cli/log.hpp"
 #include "tools/cli/output.hpp"
@@ -218,6 +218,7 @@ int invoke(const Command& root, Invocation invocation) {
                        as_searched != nullptr ? *as_searched : command, *arguments);
     }
     configure_log(*arguments);
+    arguments->notify = log;
     return command.run(*arguments);
 }
 

@@ -4,12 +4,12 @@
 #include <cmath>
 
 #include "search/explanation.hpp"
+#include "search/run_options.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/layout_drawing.hpp"
 #include "tools/cli/log.hpp"
 #include "tools/cli/output.hpp"
 #include "tools/cli/progress_display.hpp"
-#include "tools/cli/run_options.hpp"
 
 namespace noncegrid::cli {
 namespace {

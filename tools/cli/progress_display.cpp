@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "plan/frame.hpp"
+#include "grid/frame.hpp"
 #include "tools/cli/log.hpp"
 #include "tools/cli/output.hpp"
 #include "tools/cli/search_records.hpp"
@@ -86,8 +86,7 @@ std::string device_rates(const Progress& progress) {
 /// choose.
 bool could_share_schedule(const Job& job, Index index) {
     const Messages& messages = job.messages;
-    const bool is_plain_text =
-        !job.free_length && job.order == DisplayOrder::as_hashed && messages.suffix.empty();
+    const bool is_plain_text = !job.free_length && job.view == DigestView{} && messages.suffix.empty();
     return is_plain_text && !make_frame(messages, 0, index, {}).shares_schedule();
 }
 
@@ -107,7 +106,7 @@ std::optional<Seconds> ProgressDisplay::expected_time(const Progress& progress) 
     if (progress.rate <= 0 || (!request_.goal.solutions && !progress.fraction_done)) {
         return std::nullopt;
     }
-    return Seconds(progress.outlook / progress.rate);
+    return Seconds(progress.expected_hashes / progress.rate);
 }
 
 double ProgressDisplay::chance_by_now(const Progress& progress) const {

@@ -1,8 +1,8 @@
 // Tells the user how a search is going: a live line on a terminal, log lines elsewhere, or JSON records.
 #pragma once
 
-#include "control/progress.hpp"
-#include "control/request.hpp"
+#include "engine/progress.hpp"
+#include "engine/request.hpp"
 
 namespace noncegrid::cli {
 

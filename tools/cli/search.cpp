@@ -1,13 +1,13 @@
 // noncegrid search
 #include <cstdlib>
 
-#include "cluster/cluster_recruiter.hpp"
-#include "control/checkpoint.hpp"
+#include "cluster/cluster_source.hpp"
+#include "engine/checkpoint.hpp"
+#include "search/run_options.hpp"
 #include "tools/cli/cluster_options.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/log.hpp"
 #include "tools/cli/progress_display.hpp"
-#include "tools/cli/run_options.hpp"
 #include "tools/cli/search_records.hpp"
 #include "tools/cli/search_run.hpp"
 
@@ -29,7 +29,7 @@ void print_solutions(const PuzzleCommand& command, const Arguments& arguments, c
     std::string lines;
     for (const Solution& solution : solutions) {
         if (command.deliver) {
-            command.deliver(messages, solution);
+            command.deliver(arguments, messages, solution);
         }
         const Rendering rendering = render(solution);
         lines += arguments.has("json") ? solution_record(solution, rendering) : rendering.plain + "\n";
@@ -66,7 +66,7 @@ Workforce cluster_workforce(const Arguments& arguments, const cluster::Endpoint&
             log(Severity::warning, "--" + option.name + " has no effect with --nats; give it to the workers");
         }
     }
-    return {.recruiters = {cluster::make_recruiter(endpoint, messages_of(request.job))}};
+    return {.sources = {cluster::make_worker_source(endpoint, messages_of(request.job))}};
 }
 
 /// `spent` is the part of the time limit that earlier inputs have used.
@@ -127,7 +127,7 @@ int run_search(const PuzzleCommand& command, const Arguments& arguments) {
     }
     std::vector<Arguments> searches;
     for (const std::string& input : arguments.inputs) {
-        searches.push_back({arguments.values, {input}});
+        searches.push_back({arguments.values, {input}, arguments.notify});
         // A bad input is refused before any work is done.
         command.make(searches.back(), {});
     }

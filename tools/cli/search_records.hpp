@@ -1,7 +1,7 @@
 // A search's solutions and its summary, as JSON and in words.
 #pragma once
 
-#include "control/progress.hpp"
+#include "engine/progress.hpp"
 #include "puzzles/puzzle.hpp"
 #include "tools/cli/output.hpp"
 

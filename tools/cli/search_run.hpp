@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "control/controller.hpp"
+#include "engine/controller.hpp"
 
 namespace noncegrid::cli {
 

@@ -1,10 +1,10 @@
 // noncegrid verify
 #include <fmt/core.h>
 
+#include "search/run_options.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/log.hpp"
 #include "tools/cli/output.hpp"
-#include "tools/cli/run_options.hpp"
 
 namespace noncegrid::cli {
 namespace {

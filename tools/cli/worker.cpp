@@ -5,11 +5,11 @@
 #include <future>
 #include <thread>
 
-#include "core/start_thread.hpp"
+#include "base/start_thread.hpp"
+#include "search/run_options.hpp"
 #include "tools/cli/cluster_options.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/log.hpp"
-#include "tools/cli/run_options.hpp"
 
 namespace noncegrid::cli {
 namespace {

@@ -12,7 +12,7 @@
 #include <memory>
 #include <span>
 
-#include "core/hash_kind.hpp"
+#include "hashes/hash_kind.hpp"
 
 namespace noncegrid {
 

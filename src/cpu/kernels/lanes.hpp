@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <cstring>
 
-#include "plan/hash_rounds.hpp"
+#include "hashes/hash_rounds.hpp"
 
 // The rounds order their sums for a short critical path, and GCC's own order is 3% slower.
 #if !defined(__clang__)

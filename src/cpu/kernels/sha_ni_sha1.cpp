@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "cpu/kernels/sha_ni.hpp"
-#include "plan/hash_rounds.hpp"
+#include "hashes/hash_rounds.hpp"
 
 namespace noncegrid {
 namespace {

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "cpu/kernels/sha_ni.hpp"
-#include "plan/hash_rounds.hpp"
+#include "hashes/hash_rounds.hpp"
 
 namespace noncegrid::sha_ni_sha256 {
 

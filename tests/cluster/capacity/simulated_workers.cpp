@@ -7,9 +7,9 @@
 #include <mutex>
 #include <thread>
 
+#include "base/files.hpp"
+#include "base/sleep.hpp"
 #include "cluster/worker.hpp"
-#include "core/files.hpp"
-#include "core/sleep.hpp"
 #include "cpu/engines.hpp"
 
 namespace noncegrid::cluster {
@@ -25,7 +25,7 @@ public:
     SlowBackend(HashKind hash, double rate)
         : engine_(make_cpu_backend(choose_engine(hash, ""), std::make_shared<FrameCache>())), rate_(rate) {}
 
-    BackendInfo info() const override { return {"cpu", "cpu", "simulated", rate_ / 10}; }
+    BackendInfo info(HashKind /*hash*/) const override { return {"cpu", "cpu", "simulated", rate_ / 10}; }
 
     ScanReport scan(const std::shared_ptr<const Messages>& messages, const Lease& lease,
                     const std::stop_token& stop) override {

@@ -1,0 +1,16 @@
+// Runs the GPU's program through the GPU's launch geometry, on the CPU.
+#pragma once
+
+#include <memory>
+
+#include "cuda/kernel_choice.hpp"
+#include "grid/frame_cache.hpp"
+#include "job/backend.hpp"
+
+namespace noncegrid {
+
+/// Throws InputError for a block beyond a GPU's limits.
+std::unique_ptr<Backend> make_emulator(const KernelChoice& choice = {},
+                                       std::shared_ptr<FrameCache> cache = std::make_shared<FrameCache>());
+
+}  // namespace noncegrid

@@ -1,0 +1,28 @@
+// What a user or an experiment may ask of a search kernel. The GPU and the emulator take the same choices.
+#pragma once
+
+#include <optional>
+
+#include "grid/tuning.hpp"
+
+namespace noncegrid {
+
+struct KernelChoice {
+    /// Replaces the default or tuned switches.
+    std::optional<Tuning> tuning;
+    /// Replaces the block shape alone.
+    std::optional<Dim3> block;
+    /// Always, or never, use the generic shape. Unset, a GPU uses it for work too small to repay a
+    /// compilation.
+    std::optional<bool> generic;
+    /// Lowered by tests, to make launches overflow.
+    std::size_t hit_capacity = 1 << 18;
+
+    Tuning applied_to(Tuning preferred) const {
+        preferred = tuning.value_or(preferred);
+        preferred.block = block.value_or(preferred.block);
+        return preferred;
+    }
+};
+
+}  // namespace noncegrid

@@ -1,0 +1,153 @@
+#include "base/bytes.hpp"
+
+#include <fmt/core.h>
+
+#include "base/error.hpp"
+
+namespace noncegrid {
+namespace {
+
+/// The length of the well-formed UTF-8 sequence that starts `bytes`, or 0.
+std::size_t sequence_length(ByteView bytes) {
+    const auto lead = static_cast<std::uint8_t>(bytes[0]);
+    if (lead < 0x80) {
+        return 1;
+    }
+    const std::size_t length = lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : 2;
+    if (lead < 0xc2 || lead > 0xf4 || bytes.size() < length) {
+        return 0;
+    }
+    std::uint32_t code = lead & (0x7fU >> length);
+    for (const char next : bytes.substr(1, length - 1)) {
+        if ((next & 0xc0) != 0x80) {
+            return 0;
+        }
+        code = code << 6 | (next & 0x3f);
+    }
+    const std::uint32_t least = length == 4 ? 0x10000 : length == 3 ? 0x800 : 0x80;
+    const bool surrogate = code >= 0xd800 && code <= 0xdfff;
+    return code >= least && code <= 0x10ffff && !surrogate ? length : 0;
+}
+
+bool is_control(ByteView sequence) {
+    const auto lead = static_cast<std::uint8_t>(sequence[0]);
+    return lead < 0x20 || lead == 0x7f || (lead == 0xc2 && static_cast<std::uint8_t>(sequence[1]) < 0xa0);
+}
+
+}  // namespace
+
+std::string to_hex(ByteView bytes) {
+    constexpr std::string_view digits = "0123456789abcdef";
+    std::string hex(2 * bytes.size(), '0');
+    for (std::size_t i = 0; i < bytes.size(); ++i) {
+        const auto byte = static_cast<std::uint8_t>(bytes[i]);
+        hex[2 * i] = digits[byte >> 4];
+        hex[2 * i + 1] = digits[byte & 15];
+    }
+    return hex;
+}
+
+std::string_view trim(std::string_view text) {
+    constexpr std::string_view white_space = " \t\r\n\v\f";
+    const auto first = text.find_first_not_of(white_space);
+    if (first == std::string_view::npos) {
+        return {};
+    }
+    return text.substr(first, text.find_last_not_of(white_space) - first + 1);
+}
+
+std::vector<std::string> split_list(std::string_view list) {
+    std::vector<std::string> items;
+    for (std::size_t start = 0; start <= list.size();) {
+        const std::size_t end = std::min(list.find(',', start), list.size());
+        items.emplace_back(trim(list.substr(start, end - start)));
+        start = end + 1;
+    }
+    return items;
+}
+
+std::string hex_digits(std::string_view text, std::string_view also_allowed) {
+    if (text.starts_with("\xef\xbb\xbf")) {
+        text.remove_prefix(3);
+    }
+    text = trim(text);
+    if (text.starts_with("0x") || text.starts_with("0X")) {
+        text.remove_prefix(2);
+    }
+    std::string digits(text);
+    for (std::size_t i = 0; i < digits.size(); ++i) {
+        char& digit = digits[i];
+        if (digit >= 'A' && digit <= 'F') {
+            digit = static_cast<char>(digit - 'A' + 'a');
+        }
+        const bool is_hex = (digit >= '0' && digit <= '9') || (digit >= 'a' && digit <= 'f');
+        if (!is_hex && also_allowed.find(digit) == std::string_view::npos) {
+            const auto length = std::max<std::size_t>(1, sequence_length(text.substr(i)));
+            throw InputError(
+                fmt::format("{} at position {} is not a hex digit", quote(text.substr(i, length)), i + 1));
+        }
+    }
+    return digits;
+}
+
+Bytes parse_hex(std::string_view text) {
+    const std::string digits = hex_digits(text);
+    if (digits.size() % 2 != 0) {
+        throw InputError(fmt::format("an odd number of hex digits ({}); a byte takes two", digits.size()));
+    }
+    Bytes bytes(digits.size() / 2, '\0');
+    for (std::size_t i = 0; i < bytes.size(); ++i) {
+        bytes[i] = static_cast<char>(hex_value(digits[2 * i]) << 4 | hex_value(digits[2 * i + 1]));
+    }
+    return bytes;
+}
+
+bool is_utf8(ByteView bytes) {
+    while (!bytes.empty()) {
+        const std::size_t length = sequence_length(bytes);
+        if (length == 0) {
+            return false;
+        }
+        bytes.remove_prefix(length);
+    }
+    return true;
+}
+
+std::string printable(ByteView text) {
+    std::string shown;
+    while (!text.empty()) {
+        const std::size_t length = sequence_length(text);
+        if (length == 0 || is_control(text)) {
+            shown += "\\x" + to_hex(text.substr(0, 1));
+            text.remove_prefix(1);
+        } else {
+            shown += text.substr(0, length);
+            text.remove_prefix(length);
+        }
+    }
+    return shown;
+}
+
+std::string quote(ByteView text) {
+    constexpr std::size_t longest = 80;
+    return "'" + printable(text.substr(0, longest)) + (text.size() > longest ? "...'" : "'");
+}
+
+Bytes little_endian(std::uint64_t value, std::size_t size) {
+    Bytes bytes(size, '\0');
+    for (char& byte : bytes) {
+        byte = static_cast<char>(value & 0xff);
+        value >>= 8;
+    }
+    return bytes;
+}
+
+std::uint64_t read_little_endian(ByteView bytes) {
+    std::uint64_t value = 0;
+    for (std::size_t i = bytes.size(); i-- > 0;) {
+        value = value << 8 | static_cast<std::uint8_t>(bytes[i]);
+    }
+    return value;
+}
+
+}  // namespace noncegrid

@@ -1,0 +1,40 @@
+#include "base/file_lock.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <filesystem>
+
+#include "base/error.hpp"
+
+namespace noncegrid {
+
+FileLock::FileLock(std::string path) : path_(std::move(path)) {
+    // The last holder may remove the file between our opening and our locking it; then the lock is on
+    // nothing.
+    for (bool in_place = false; !in_place;) {
+        file_ = FileDescriptor(open(path_.c_str(), O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666));
+        if (!file_ || flock(file_.get(), LOCK_EX | LOCK_NB) != 0) {
+            if (errno == EWOULDBLOCK) {
+                throw InputError("it is in use by another search");
+            }
+            const std::string cause = errno_text();
+            throw ResourceError((file_ ? "can't lock a file in " : "can't write in ") +
+                                printable(std::filesystem::path(path_).parent_path().string()) + ": " +
+                                cause);
+        }
+        struct stat held {};
+        struct stat named {};
+        in_place =
+            fstat(file_.get(), &held) == 0 && stat(path_.c_str(), &named) == 0 && held.st_ino == named.st_ino;
+    }
+}
+
+FileLock::~FileLock() {
+    unlink(path_.c_str());
+}
+
+}  // namespace noncegrid

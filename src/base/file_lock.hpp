@@ -1,0 +1,24 @@
+// An exclusive lock that the system releases if the process dies.
+#pragma once
+
+#include <string>
+
+#include "base/files.hpp"
+
+namespace noncegrid {
+
+class FileLock {
+public:
+    /// Creates the empty file `path`, and removes it at the end. Throws InputError if another process holds
+    /// it.
+    explicit FileLock(std::string path);
+    FileLock(const FileLock&) = delete;
+    FileLock& operator=(const FileLock&) = delete;
+    ~FileLock();
+
+private:
+    std::string path_;
+    FileDescriptor file_;
+};
+
+}  // namespace noncegrid

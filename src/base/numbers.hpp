@@ -1,0 +1,34 @@
+// Numbers and durations as people type and read them. Readers throw InputError.
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/index.hpp"
+
+namespace noncegrid {
+
+using Seconds = std::chrono::duration<double>;
+using Clock = std::chrono::steady_clock;
+
+/// Reads decimal, `0x…` or `2^K`; nothing if the number is 2^128 or more.
+std::optional<Index> parse_unbounded(std::string_view text);
+
+Index parse_index(std::string_view text);
+std::uint64_t parse_number(std::string_view text, std::uint64_t least, std::uint64_t most);
+
+/// Reads `500ms`, `30s`, `5m`, `2h`, `7d`, or a bare number of seconds. The result is above zero.
+Seconds parse_duration(std::string_view text);
+
+/// "31.4 GH/s"
+std::string format_rate(double hashes_per_second);
+/// "68.7 G", with `unit` after the prefix; powers of ten beyond the prefixes.
+std::string format_amount(double amount, std::string_view unit);
+/// "3.2 s", "5 hours", "4,000 years"
+std::string format_duration(Seconds duration);
+/// "0.2%"
+std::string format_chance(double probability);
+
+}  // namespace noncegrid

@@ -1,0 +1,110 @@
+#include "cluster/cluster_source.hpp"
+
+#include <fmt/core.h>
+
+#include "base/sleep.hpp"
+#include "cluster/store.hpp"
+#include "cluster/subjects.hpp"
+#include "cluster/worker_registry.hpp"
+
+namespace noncegrid::cluster {
+namespace {
+
+/// One search on the server, from its first announcement to its last.
+class Campaign {
+public:
+    Campaign(const Endpoint& endpoint, const Roster& roster)
+        : roster_(roster),
+          connection_(endpoint, subject::inbox(subject::worker_of("controller", search_))),
+          registry_(connection_, search_, roster),
+          statuses_(connection_, subject::status("*.*", search_),
+                    [this](std::string_view subject, ByteView payload) {
+                        registry_.receive_status(subject, payload);
+                    }),
+          reports_(
+              connection_, subject::stored_reports(search_),
+              [this](std::string_view subject, ByteView payload) {
+                  registry_.receive_report(subject, payload);
+              },
+              Subscription::Source::jetstream) {}
+
+    void run(Bytes job, const std::stop_token& stop) {
+        // A forbidden request only times out, so a message that does no harm tests our rights first.
+        announce_end();
+        if (connection_.was_denied()) {
+            throw ResourceError(
+                connection_.url() +
+                " does not let these credentials post a job; a search needs the controller's");
+        }
+        const Bytes announcement = encode(announce(job));
+        SearchStore store(connection_, search_, std::move(job));
+        store.restore(stop);
+        connection_.publish(subject::announcement(search_), announcement);
+        try {
+            store.sweep();
+        } catch (const ResourceError& error) {
+            roster_.notify(Severity::debug, error.what());
+        }
+        while (sleep_unless_stopped(kHeartbeat, stop)) {
+            connection_.require_open();
+            const std::size_t workers = registry_.review();
+            connection_.publish(subject::announcement(search_), announcement);
+            tell_changes(mend(store, stop), workers);
+        }
+        registry_.settle();
+        announce_end();
+    }
+
+private:
+    void announce_end() { connection_.publish(subject::announcement(search_), encode(Announcement{true})); }
+
+    /// Returns what is wrong with the server, if anything.
+    std::string mend(SearchStore& store, const std::stop_token& stop) const {
+        try {
+            if (connection_.is_up()) {
+                store.restore(stop);
+                return "";
+            }
+        } catch (const ResourceError& error) {
+            if (connection_.is_up()) {
+                return error.what();
+            }
+        }
+        return "lost the connection to " + connection_.url();
+    }
+
+    void tell_changes(const std::string& trouble, std::size_t workers) {
+        if (trouble != trouble_) {
+            roster_.notify(trouble.empty() ? Severity::info : Severity::warning,
+                           trouble.empty() ? connection_.url() + " is back" : trouble + "; still trying");
+        }
+        if (workers == 0 && !waiting_) {
+            roster_.notify(
+                Severity::info,
+                fmt::format("waiting for workers: run `noncegrid worker --nats {}`", connection_.url()));
+        }
+        trouble_ = trouble;
+        waiting_ = workers == 0;
+    }
+
+    const Roster& roster_;
+    /// New for each run, so that nothing of a killed run can reach its successor.
+    std::string search_ = random_token(8);
+    Connection connection_;
+    WorkerRegistry registry_;
+    Subscription statuses_;
+    Subscription reports_;
+    std::string trouble_;
+    bool waiting_ = false;
+};
+
+}  // namespace
+
+WorkerSource make_worker_source(Endpoint endpoint, std::shared_ptr<const Messages> messages) {
+    return {[server = std::move(endpoint), job = std::move(messages)](const Roster& roster,
+                                                                      const std::stop_token& stop) {
+        Campaign(server, roster).run(encode(*job), stop);
+    }};
+}
+
+}  // namespace noncegrid::cluster

@@ -1,0 +1,53 @@
+// The controller's list of a search's workers: it enlists them, passes on their messages, and remembers who
+// was retired.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <set>
+#include <string>
+
+#include "cluster/connection.hpp"
+#include "cluster/remote_worker.hpp"
+#include "engine/worker_source.hpp"
+
+namespace noncegrid::cluster {
+
+/// Each costs the controller a thread. Further ones wait for a place.
+inline constexpr std::size_t kMaxWorkers = 4096;
+
+/// Safe to use from any thread.
+class WorkerRegistry {
+public:
+    WorkerRegistry(const Connection& connection, std::string search, Roster roster);
+    ~WorkerRegistry();
+
+    void receive_status(std::string_view subject, ByteView payload);
+    void receive_report(std::string_view subject, ByteView payload);
+
+    /// Drops workers that have gone, dismisses those that were retired, and returns how many are left.
+    std::size_t review();
+    /// Gives the scans that are being stopped a moment to collect what their workers have covered.
+    void settle();
+
+private:
+    /// Outlives the registry if the controller keeps it.
+    struct Entry;
+
+    void enlist(const std::string& worker, const Status& status);
+    std::shared_ptr<Entry> find(const std::string& worker);
+    void complain(const std::string& worker, const std::string& complaint);
+
+    const Connection& connection_;
+    std::string search_;
+    Roster roster_;
+
+    std::mutex mutex_;
+    std::map<std::string, std::shared_ptr<Entry>> workers_;
+    /// The order that dismisses each retired worker.
+    std::map<std::string, Bytes> dismissals_;
+    std::set<std::string> complaints_;
+};
+
+}  // namespace noncegrid::cluster

@@ -1,0 +1,1 @@
+noncegrid_library(codegen noncegrid_grid)

@@ -1,0 +1,86 @@
+#include "engine/audit.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace noncegrid {
+namespace {
+
+constexpr double kFalseAlarmChance = 1e-9;
+
+std::string structural_fault(const Lease& lease, const ScanReport& report) {
+    if (report.covered > lease.range.size()) {
+        return "it claims more nonces than it was given";
+    }
+    for (std::size_t i = 0; i < report.hits.size(); ++i) {
+        const Hit& hit = report.hits[i];
+        if (hit.index < lease.range.first || hit.index - lease.range.first >= report.covered ||
+            !std::binary_search(lease.messages.begin(), lease.messages.end(), hit.message)) {
+            return "it returned a hit outside its lease, at index " + to_decimal(hit.index);
+        }
+        if (i > 0 && report.hits[i - 1] >= hit) {
+            return "it returned a hit twice or out of order, at index " + to_decimal(hit.index);
+        }
+    }
+    return {};
+}
+
+}  // namespace
+
+Inspection inspect(const Job& job, Verifier& verifier, const Lease& lease, const ScanReport& report) {
+    Inspection inspection{structural_fault(lease, report), report.covered, report.hits.size()};
+    if (!inspection.fault.empty()) {
+        return inspection;
+    }
+    const Filter filter = job.printed_filter(lease.filter);
+    for (const Hit& hit : report.hits) {
+        auto [attempt, solution] = verifier.examine(hit);
+        if (!filter.passes(attempt.hash)) {
+            return {"it returned a false hit, at index " + to_decimal(hit.index)};
+        }
+        if (solution) {
+            inspection.solutions.push_back(std::move(*solution));
+        }
+        if (!inspection.nearest || job.target.nearer(attempt.hash, inspection.nearest->hash)) {
+            inspection.nearest = std::move(attempt);
+        }
+    }
+    return inspection;
+}
+
+bool too_few_witnesses(double witnesses, double expected) {
+    // Chernoff's bound on the lower tail, which holds for any sum of independent trials.
+    const double log_ratio = witnesses > 0 ? witnesses * std::log(witnesses / expected) : 0;
+    return witnesses < expected && witnesses - expected - log_ratio < std::log(kFalseAlarmChance);
+}
+
+std::optional<std::string> WorkerAudit::enter(std::size_t witnesses, double hashes, unsigned bits) {
+    const auto count = static_cast<double>(witnesses);
+    const double expected = std::ldexp(hashes, -static_cast<int>(bits));
+    if (bits == 0 ? count != expected : too_few_witnesses(count, expected)) {
+        return fmt::format("it failed the audit, with {} witnesses where {:.0f} were expected", witnesses,
+                           expected);
+    }
+    witnesses_ += count;
+    expected_ += expected;
+    doubts_earlier_work_ = too_few_witnesses(witnesses_, expected_);
+    if (doubts_earlier_work_) {
+        return fmt::format("it failed the audit, with {:.0f} witnesses in all where {:.0f} were expected",
+                           witnesses_, expected_);
+    }
+    return std::nullopt;
+}
+
+void Proof::add(std::size_t witnesses, unsigned bits) {
+    const double weight = std::ldexp(1, static_cast<int>(bits));
+    hashes += static_cast<double>(witnesses) * weight;
+    variance += static_cast<double>(witnesses) * weight * (weight - 1);
+}
+
+double Proof::margin() const {
+    return 1.96 * std::sqrt(variance);
+}
+
+}  // namespace noncegrid

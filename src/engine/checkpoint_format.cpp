@@ -1,0 +1,156 @@
+#include "engine/checkpoint_format.hpp"
+
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "base/error.hpp"
+#include "base/json.hpp"
+#include "engine/spaces_json.hpp"
+#include "verify/hasher.hpp"
+
+namespace noncegrid {
+namespace {
+
+constexpr std::string_view kCheckpointMagic = "noncegrid-checkpoint ";
+constexpr std::uint64_t kCheckpointVersion = 1;
+
+std::string message_digest(const Messages& messages) {
+    Bytes all;
+    const auto append = [&](const Bytes& part) { (all += little_endian(part.size(), 8)) += part; };
+    std::for_each(messages.prefixes.begin(), messages.prefixes.end(), append);
+    append(messages.suffix);
+    for (const Link& link : messages.chain) {
+        append(link.before);
+        append(little_endian(link.offset, 8) + little_endian(link.length, 8));
+        append(link.after);
+    }
+    return openssl_hash(HashKind::sha256, all).hex();
+}
+
+std::string checkpoint_header(ByteView body) {
+    return fmt::format("{}{} {}\n", kCheckpointMagic, kCheckpointVersion,
+                       openssl_hash(HashKind::sha256, body).hex());
+}
+
+Index index_from(const nlohmann::json& decimal) {
+    return parse_index(decimal.get_ref<const std::string&>());
+}
+
+Hit hit_from(const nlohmann::json& pair) {
+    if (!pair.at(0).is_number_unsigned() || pair.at(0).get<std::uint64_t>() >= kMaxMessages) {
+        throw InputError("it is damaged: a solution is of no message");
+    }
+    return {index_from(pair.at(1)), pair.at(0).get<MessageId>()};
+}
+
+}  // namespace
+
+nlohmann::json describe_search(const Request& request) {
+    const Job& job = *request.job;
+    const Filter& filter = job.target.implied_filter();
+    nlohmann::json target{{"mask", filter.mask.hex()},
+                          {"value", filter.value.hex()},
+                          {"reversed", job.view.reversed},
+                          {"best", request.goal.order == Goal::Order::records}};
+    if (job.target.threshold()) {
+        target["at_most"] = job.target.threshold()->hex();
+    }
+    // With --any, a solved message is left out of ranges below its solution, which then hide lower ones.
+    if (job.messages.prefixes.size() > 1 && request.goal.order == Goal::Order::any) {
+        target["any"] = true;
+    }
+    const auto& free = job.free_length;
+    return {{"message", message_digest(job.messages)},
+            {"hash", traits(job.messages.hash).name},
+            {"target", target},
+            {"nonce space", free ? nlohmann::json{{"alphabet", to_hex(free->alphabet.symbols())},
+                                                  {"shortest", free->shortest},
+                                                  {"longest", free->longest}}
+                                 : spaces_to_json(job.messages.spaces)},
+            {"range",
+             {{"first", to_decimal(request.shard.range().first)},
+              {"last", to_decimal(request.shard.range().last)}}},
+            {"shard", {request.shard.choice().part, request.shard.choice().parts}}};
+}
+
+Bytes encode_checkpoint(const std::string& description, const SavedState& state) {
+    // Written as text: a tree of a million solutions would take ten times the memory and stall the
+    // controller.
+    std::string body = description.substr(0, description.size() - 1);
+    const auto out = std::back_inserter(body);
+    const auto list = [&](const auto& items, const auto& write) {
+        body += '[';
+        for (const auto& item : items) {
+            body += &item == items.data() ? "" : ",";
+            write(item);
+        }
+        body += ']';
+    };
+    const auto write_hit = [&](const Hit& hit) {
+        fmt::format_to(out, R"([{},"{}"])", hit.message, hit.index);
+    };
+    const auto write_range = [&](const Range& range) {
+        fmt::format_to(out, R"(["{}","{}"])", range.first, range.last);
+    };
+    fmt::format_to(out, R"(,"hashes":"{}","covered":)", state.hashes);
+    list(state.covered, [&](const std::vector<Range>& ranges) { list(ranges, write_range); });
+    if (state.nearest) {
+        body += R"(,"nearest":)";
+        write_hit(*state.nearest);
+    }
+    if (state.coverage_in_doubt) {
+        body += R"(,"coverage_in_doubt":true)";
+    }
+    body += R"(,"solutions":)";
+    list(state.solutions, write_hit);
+    body += "}\n";
+    return checkpoint_header(body) + body;
+}
+
+nlohmann::json decode_checkpoint(ByteView file) {
+    if (!file.starts_with(kCheckpointMagic)) {
+        throw InputError("it is not a noncegrid checkpoint");
+    }
+    const ByteView rest = file.substr(kCheckpointMagic.size());
+    const ByteView version = rest.substr(0, rest.find_first_not_of("0123456789"));
+    if (!version.empty() && parse_unbounded(version).value_or(kMaxIndex) > kCheckpointVersion) {
+        throw InputError(fmt::format("its format {} is newer than this noncegrid reads ({})", quote(version),
+                                     kCheckpointVersion));
+    }
+    const ByteView body = file.substr(file.find('\n') + 1);
+    if (!file.starts_with(checkpoint_header(body))) {
+        throw InputError("it is damaged: its checksum is wrong");
+    }
+    nlohmann::json checkpoint = naming("it is damaged", [&] { return parse_shallow_json(body); });
+    const bool whole = checkpoint.is_object() && checkpoint["search"].is_object() &&
+                       checkpoint["memo"].is_string() && checkpoint["layout"].is_array();
+    if (!whole) {
+        throw InputError("it is damaged: a part is missing");
+    }
+    return checkpoint;
+}
+
+SavedState saved_state_from(const nlohmann::json& checkpoint) {
+    try {
+        SavedState state{.hashes = index_from(checkpoint.at("hashes")),
+                         .coverage_in_doubt = checkpoint.value("coverage_in_doubt", false)};
+        for (const auto& cohort : checkpoint.at("covered")) {
+            state.covered.emplace_back();
+            for (const auto& range : cohort) {
+                state.covered.back().push_back({index_from(range.at(0)), index_from(range.at(1))});
+            }
+        }
+        for (const auto& solution : checkpoint.at("solutions")) {
+            state.solutions.push_back(hit_from(solution));
+        }
+        if (checkpoint.contains("nearest")) {
+            state.nearest = hit_from(checkpoint.at("nearest"));
+        }
+        return state;
+    } catch (const nlohmann::json::exception& error) {
+        throw InputError("it is damaged: " + printable(error.what()));
+    }
+}
+
+}  // namespace noncegrid

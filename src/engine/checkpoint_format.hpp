@@ -1,0 +1,23 @@
+// The bytes of a checkpoint: a line with the format's version and a checksum, then one JSON object.
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+#include <string>
+
+#include "engine/request.hpp"
+
+namespace noncegrid {
+
+inline constexpr std::size_t kMaxCheckpointBytes = 512 << 20;
+
+/// What identifies a search, keyed by the words that an error uses for each part.
+nlohmann::json describe_search(const Request& request);
+
+/// `description` is a JSON object, to which the state is added.
+Bytes encode_checkpoint(const std::string& description, const SavedState& state);
+
+/// These throw InputError.
+nlohmann::json decode_checkpoint(ByteView file);
+SavedState saved_state_from(const nlohmann::json& checkpoint);
+
+}  // namespace noncegrid

@@ -1,0 +1,2 @@
+noncegrid_library(experiments noncegrid_bench noncegrid_batch)
+noncegrid_embed(noncegrid_experiments report.css)

@@ -1,0 +1,1 @@
+noncegrid_library(grid noncegrid_job noncegrid_codegen)

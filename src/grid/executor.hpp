@@ -1,0 +1,41 @@
+// Something that hashes launches: a GPU, the emulator or a CPU engine. GridBackend makes a back end of it.
+#pragma once
+
+#include <optional>
+#include <stop_token>
+#include <vector>
+
+#include "grid/launch.hpp"
+
+namespace noncegrid {
+
+/// How an executor likes its work.
+struct LaunchPolicy {
+    SplitPolicy split;
+    /// The SHA-256 blocks in one launch: some tens of milliseconds, so that a stop is prompt.
+    double launch_blocks = 1 << 19;
+    /// A long range is cut at multiples of this many values of the high axis, so that no lane is idle.
+    std::uint32_t row_multiple = 1;
+    /// The launches that may be in flight at once.
+    std::size_t depth = 1;
+    /// The hits that one launch can return. At least kMaxLeaseMessages, except in tests of overflow.
+    std::size_t hit_capacity = 1 << 18;
+};
+
+class Executor {
+public:
+    virtual ~Executor() = default;
+
+    virtual BackendInfo info(HashKind hash) const = 0;
+    virtual LaunchPolicy launch_policy(HashKind hash) const = 0;
+
+    /// Gets the code for `launch` ready, and returns a number that identifies that code. Returns nothing,
+    /// after a short wait, while it is still being compiled.
+    virtual std::optional<std::uint64_t> prepare(const Launch& launch) = 0;
+    /// Starts `launch` on the prepared code `kernel`. `launch` stays alive until it is collected.
+    virtual void submit(const Launch& launch, std::uint64_t kernel) = 0;
+    /// Waits for the oldest launch in flight, and returns its hits in any order; nothing if they overflowed.
+    virtual std::optional<std::vector<GridHit>> collect() = 0;
+};
+
+}  // namespace noncegrid

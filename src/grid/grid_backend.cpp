@@ -1,0 +1,168 @@
+#include "grid/grid_backend.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <deque>
+#include <map>
+#include <utility>
+
+#include "base/error.hpp"
+#include "grid/known_answer.hpp"
+
+namespace noncegrid {
+
+Range next_step(const Frame& frame, Index first_numeral, Range range, double hashes,
+                const LaunchPolicy& policy) {
+    const Index row = frame.low().size;
+    const Index area = row * frame.high().size;
+    const Index numeral = range.first + first_numeral;
+    Index count = to_count(hashes);
+    if (count >= row) {
+        const Index rows = count / row;
+        count =
+            (rows >= policy.row_multiple ? rows - rows % policy.row_multiple : rows) * row - numeral % row;
+    }
+    range.last = std::min(range.last, frame.segment.indices.last);
+    return range.head(std::min(count, area - numeral % area));
+}
+
+/// One lease. It goes in steps, each a run of indices on all the messages, so that any stop leaves a covered
+/// start.
+class GridBackend::Scan {
+public:
+    Scan(GridBackend& backend, const std::shared_ptr<const Messages>& messages, const Lease& lease)
+        : backend_(backend),
+          executor_(*backend.executor_),
+          messages_(messages),
+          lease_(lease),
+          policy_(executor_.launch_policy(messages->hash)) {
+        for (const MessageId message : lease.messages) {
+            groups_[messages->prefixes[message].size()].push_back(message);
+        }
+        const auto room = static_cast<double>(std::min(policy_.hit_capacity, lease.max_hits));
+        step_limit_ = std::ldexp(room / 2, static_cast<int>(lease.filter.bits()));
+    }
+
+    ScanReport run(const std::stop_token& stop) {
+        for (bool going = true; going;) {
+            going = scan_until_overflow(stop);
+            while (!in_flight_.empty()) {
+                collect_oldest();
+            }
+            std::erase_if(report_.hits,
+                          [&](const Hit& hit) { return hit.index - lease_.range.first >= report_.covered; });
+            going = std::exchange(overflowed_, false) || going;
+        }
+        return make_report(lease_, report_.covered, std::move(report_.hits));
+    }
+
+private:
+    struct InFlight {
+        Launch launch;
+        /// What the lease has covered once this launch is in, if it ends a step.
+        Index covers = 0;
+    };
+
+    /// Returns true if the scan must start again from the covered part.
+    bool scan_until_overflow(const std::stop_token& stop) {
+        Index submitted = report_.covered;
+        while (submitted < lease_.range.size() && report_.hits.size() < lease_.max_hits &&
+               !stop.stop_requested()) {
+            const Range step = choose_step({lease_.range.first + submitted, lease_.range.last});
+            for (const auto& [size, group] : groups_) {
+                if (!submit(group, step)) {
+                    return overflowed_;
+                }
+            }
+            submitted += step.size();
+            in_flight_.back().covers = submitted;
+        }
+        return false;
+    }
+
+    Range choose_step(Range rest) {
+        const MessageId first = lease_.messages[0];
+        const auto frame = backend_.cache_->frame(messages_, first, rest.first, policy_.split);
+        const double hashes = std::min(policy_.launch_blocks / frame->cost(), step_limit_);
+        return next_step(*frame, messages_->space(first).first_numeral(), rest,
+                         hashes / static_cast<double>(lease_.messages.size()), policy_);
+    }
+
+    /// Returns false if the step can't go on: a launch overflowed, or a kernel is still being compiled.
+    bool submit(const std::vector<MessageId>& group, Range step) {
+        for (bool done = false; !done;) {
+            Launch launch = first_launch(messages_, group, step, policy_.split, *backend_.cache_);
+            launch.set_filter(lease_.filter);
+            launch.expected_hashes = std::min(
+                lease_.expected_hashes, static_cast<double>(launch.frame->segment.indices.last - step.first) *
+                                            static_cast<double>(lease_.messages.size()));
+            done = launch.indices.last == step.last;
+            step.first = launch.indices.last + 1;
+
+            const auto kernel = executor_.prepare(launch);
+            const bool unproven = kernel && !backend_.proven_.contains(*kernel);
+            while (in_flight_.size() >= (unproven ? 1 : policy_.depth)) {
+                collect_oldest();
+            }
+            if (!kernel || overflowed_) {
+                return false;
+            }
+            if (unproven) {
+                require_known_answer(executor_, *kernel, launch, *messages_);
+                backend_.proven_.insert(*kernel);
+            }
+            in_flight_.push_back({std::move(launch)});
+            executor_.submit(in_flight_.back().launch, *kernel);
+        }
+        return true;
+    }
+
+    void collect_oldest() {
+        const auto hits = executor_.collect();
+        const InFlight& oldest = in_flight_.front();
+        if (!hits && !overflowed_) {
+            shrink_steps(oldest.launch);
+        }
+        if (!overflowed_) {
+            for (const GridHit& grid_hit : *hits) {
+                if (const Hit hit = oldest.launch.locate(grid_hit);
+                    oldest.launch.indices.contains(hit.index)) {
+                    report_.hits.push_back(hit);
+                }
+            }
+            report_.covered = std::max(report_.covered, oldest.covers);
+        }
+        in_flight_.pop_front();
+    }
+
+    void shrink_steps(const Launch& overflowing) {
+        if (overflowing.indices.size() == 1) {
+            throw ResourceError("it reports more hits than it has hashes");
+        }
+        overflowed_ = true;
+        step_limit_ = static_cast<double>(overflowing.indices.size() * lease_.messages.size()) / 4;
+    }
+
+    GridBackend& backend_;
+    Executor& executor_;
+    const std::shared_ptr<const Messages>& messages_;
+    const Lease& lease_;
+    LaunchPolicy policy_;
+    /// Messages by the length of their prefix: each group has one frame.
+    std::map<std::size_t, std::vector<MessageId>> groups_;
+    /// The hashes in a step that its hits leave room for.
+    double step_limit_ = 0;
+    std::deque<InFlight> in_flight_;
+    bool overflowed_ = false;
+    ScanReport report_;
+};
+
+GridBackend::GridBackend(std::unique_ptr<Executor> executor, std::shared_ptr<FrameCache> cache)
+    : executor_(std::move(executor)), cache_(std::move(cache)) {}
+
+ScanReport GridBackend::scan(const std::shared_ptr<const Messages>& messages, const Lease& lease,
+                             const std::stop_token& stop) {
+    return Scan(*this, messages, lease).run(stop);
+}
+
+}  // namespace noncegrid

@@ -1,0 +1,35 @@
+// Cuts leases into launches for an executor, and puts their hits back together.
+#pragma once
+
+#include <memory>
+#include <set>
+
+#include "grid/executor.hpp"
+#include "grid/frame_cache.hpp"
+#include "job/backend.hpp"
+
+namespace noncegrid {
+
+class GridBackend : public Backend {
+public:
+    explicit GridBackend(std::unique_ptr<Executor> executor,
+                         std::shared_ptr<FrameCache> cache = std::make_shared<FrameCache>());
+
+    BackendInfo info(HashKind hash) const override { return executor_->info(hash); }
+    ScanReport scan(const std::shared_ptr<const Messages>& messages, const Lease& lease,
+                    const std::stop_token& stop) override;
+
+private:
+    class Scan;
+
+    std::unique_ptr<Executor> executor_;
+    std::shared_ptr<FrameCache> cache_;
+    /// The kernels that have passed their known-answer test.
+    std::set<std::uint64_t> proven_;
+};
+
+/// About `hashes` of the first indices of `range`, ending with a whole row where there is room for one.
+Range next_step(const Frame& frame, Index first_numeral, Range range, double hashes,
+                const LaunchPolicy& policy);
+
+}  // namespace noncegrid

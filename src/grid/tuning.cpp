@@ -1,0 +1,70 @@
+#include "grid/tuning.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdio>
+
+#include "base/error.hpp"
+
+namespace noncegrid {
+
+std::string Tuning::key() const {
+    return fmt::format("{:d}{:d}{:d}{:d}-r{}-s{}-b{}x{}x{}-t{}-c{}-m{}", hoist, share_schedule, fuse_rotate,
+                       imad_adds, round_styles, fp64_schedule_shifts, block.x, block.y, block.z, tile_rows,
+                       candidates_per_thread, resident_threads);
+}
+
+Tuning Tuning::from_key(const std::string& key) {
+    Tuning tuning;
+    std::array<char, 5> switches{};
+    std::array<char, 81> styles{};
+    const int read = std::sscanf(key.c_str(), "%4[01]-r%80[0-9a-f]-s%1u-b%4ux%4ux%4u-t%4u-c%1u-m%4u",
+                                 switches.data(), styles.data(), &tuning.fp64_schedule_shifts,
+                                 &tuning.block.x, &tuning.block.y, &tuning.block.z, &tuning.tile_rows,
+                                 &tuning.candidates_per_thread, &tuning.resident_threads);
+    tuning.hoist = switches[0] == '1';
+    tuning.share_schedule = switches[1] == '1';
+    tuning.fuse_rotate = switches[2] == '1';
+    tuning.imad_adds = switches[3] == '1';
+    tuning.round_styles = styles.data();
+    const unsigned least = std::min(
+        {tuning.block.x, tuning.block.y, tuning.block.z, tuning.tile_rows, tuning.candidates_per_thread});
+    if (read != 9 || tuning.key() != key || least == 0 || tuning.fp64_schedule_shifts > 5) {
+        throw InputError(quote(key) + " is not a tuning such as " + Tuning().key());
+    }
+    return tuning;
+}
+
+Tuning default_tuning(const Shape& shape, const GpuModel& gpu) {
+    if (shape.hash == HashKind::sha512) {
+        // 64-bit additions carry, and 64-bit rotations are two instructions: neither trick applies.
+        return {.fuse_rotate = false, .imad_adds = false};
+    }
+    if (gpu.architecture != 90 || !gpu.fast_fp64) {
+        return {};
+    }
+    // The winners of `bench tune` on an H100.
+    const bool has_tail = shape.tail != TailKind::none;
+    if (shape.hash == HashKind::sha1) {
+        // A y of several words has few symbols, as git's has, and then two x are slower.
+        const bool pairs_pay = shape.shares_schedule() && !has_tail && std::has_single_bit(shape.y_words);
+        return {.candidates_per_thread = pairs_pay ? 2U : 1U};
+    }
+    if (has_tail) {
+        return {.fp64_schedule_shifts = 5};
+    }
+    if (shape.hash == HashKind::sha256d) {
+        return shape.shares_schedule()
+                   ? Tuning{.round_styles = "044", .fp64_schedule_shifts = 5}
+                   : Tuning{.round_styles = "008", .fp64_schedule_shifts = 5, .resident_threads = 512};
+    }
+    if (!shape.shares_schedule()) {
+        return {.fp64_schedule_shifts = 5, .resident_threads = 512};
+    }
+    return {.round_styles = "144", .candidates_per_thread = 2, .resident_threads = 512};
+}
+
+}  // namespace noncegrid

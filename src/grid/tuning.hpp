@@ -1,0 +1,59 @@
+// The generator's switches. None of them changes a result, only the speed.
+#pragma once
+
+#include <string>
+
+#include "codegen/shape.hpp"
+#include "grid/grid_math.hpp"
+
+namespace noncegrid {
+
+/// Ways to move a SHA-256 round's rotations off the integer ALU, as bits of a round's style.
+namespace round_style {
+/// Σ1 ends on a rotate left by 7, made of dp4a, FMUL and IMAD.
+inline constexpr unsigned kDp4aEndsSigma1 = 1;
+/// The two inner rotations of Σ1, or of Σ0, are FP64 multiplications.
+inline constexpr unsigned kFp64InSigma1 = 2;
+inline constexpr unsigned kFp64InSigma0 = 4;
+/// Only one of Σ0's is.
+inline constexpr unsigned kHalfFp64InSigma0 = 8;
+}  // namespace round_style
+
+struct Tuning {
+    /// Do work once for the job or for each x where possible, and compute only the tested digest words.
+    bool hoist = true;
+    /// Compute what depends on y alone once for each thread block, in shared memory.
+    bool share_schedule = true;
+    /// Factor a rotation out of Σ, so that it merges with the next addition into one LEA.HI.
+    bool fuse_rotate = true;
+    /// Write additions as a · 1 + b, which runs on the otherwise idle FMA pipe.
+    bool imad_adds = true;
+    /// One hex digit of round_style bits for each round, repeated. It needs `fuse_rotate`.
+    std::string round_styles = "0";
+    /// How many of the six shifts in a SHA-256 schedule step run on the FP64 pipe: 0 to 5.
+    unsigned fp64_schedule_shifts = 0;
+
+    Dim3 block{256, 1, 1};
+    /// The y values whose shared work a block holds at once; fewer if shared memory is short.
+    unsigned tile_rows = 64;
+    unsigned candidates_per_thread = 1;
+    /// The threads that must fit on a multiprocessor, which limits their registers; 0 leaves it to the
+    /// compiler.
+    unsigned resident_threads = 0;
+
+    /// One word that names every switch, such as "1111-r14-s0-b256x1x1-t64-c1-m0".
+    std::string key() const;
+    /// Reads a key. Throws InputError.
+    static Tuning from_key(const std::string& key);
+};
+
+/// What the defaults depend on.
+struct GpuModel {
+    /// Such as 90 for sm_90.
+    int architecture = 90;
+    bool fast_fp64 = true;
+};
+
+Tuning default_tuning(const Shape& shape, const GpuModel& gpu);
+
+}  // namespace noncegrid

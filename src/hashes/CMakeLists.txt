@@ -1,0 +1,1 @@
+noncegrid_library(hashes noncegrid_base noncegrid_job)

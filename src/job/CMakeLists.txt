@@ -1,0 +1,1 @@
+noncegrid_library(job noncegrid_hashes)

@@ -1,0 +1,77 @@
+// How an index becomes the bytes of a nonce.
+#pragma once
+
+#include <bit>
+#include <vector>
+
+#include "base/index.hpp"
+#include "job/alphabet.hpp"
+
+namespace noncegrid {
+
+inline constexpr std::size_t kMaxNonceBytes = 1024;
+
+/// One byte that a digit fills. A bit field is a slot whose symbols differ only in those bits.
+struct Slot {
+    std::size_t offset;
+    Alphabet alphabet;
+
+    friend bool operator==(const Slot&, const Slot&) = default;
+};
+
+/// A nonce of fixed length: a mixed-radix numeral written into `slots`, most significant first.
+struct Pattern {
+    /// The nonce for numeral 0.
+    Bytes blank;
+    std::vector<Slot> slots;
+
+    Bytes write(Index numeral) const;
+
+    friend bool operator==(const Pattern&, const Pattern&) = default;
+};
+
+/// The indices of a space whose nonces have one length.
+struct Segment {
+    Pattern pattern;
+    Range indices;
+};
+
+/// An ordered list of nonces. Index i is the numeral i + first_numeral.
+class NonceSpace {
+public:
+    /// The space ends where the slots run out, or at `last_index` if that comes first.
+    /// Throws InputError unless the slots are distinct bytes of a nonce within the size limit.
+    explicit NonceSpace(Pattern pattern, Index first_numeral = 0, Index last_index = kMaxIndex);
+
+    /// 0, 1, … 9, 10, …: as many symbols as the index needs.
+    static NonceSpace counter(const Alphabet& alphabet);
+    /// The same numeral, left-padded with the first symbol.
+    static NonceSpace padded(const Alphabet& alphabet, std::size_t length);
+    static NonceSpace binary(std::size_t bytes, std::endian order);
+
+    Bytes nonce(Index index) const;
+    Segment segment_at(Index index) const;
+    /// The length of the nonce at `index`.
+    std::size_t length_at(Index index) const;
+
+    Index last_index() const { return last_index_; }
+    Index first_numeral() const { return first_numeral_; }
+    /// For a counter, the pattern of its widest nonces.
+    const Pattern& pattern() const { return pattern_; }
+    bool is_counter() const { return is_counter_; }
+
+    friend bool operator==(const NonceSpace&, const NonceSpace&) = default;
+
+private:
+    Pattern pattern_;
+    Index first_numeral_;
+    Index last_index_;
+    bool is_counter_ = false;
+};
+
+/// A nonce of `length` first symbols, with slots at `offsets` (least significant first). Offsets beyond
+/// those that index 2^128-1 reaches get no slot.
+Pattern numeral_pattern(const Alphabet& alphabet, std::size_t length,
+                        const std::vector<std::size_t>& offsets);
+
+}  // namespace noncegrid

@@ -1,0 +1,72 @@
+// What makes a hash win, and the easier test that back ends apply in its place.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "job/digest.hpp"
+
+namespace noncegrid {
+
+/// Passes a digest if digest AND mask equals value.
+struct Filter {
+    Digest mask;
+    Digest value;
+
+    bool passes(const Digest& digest) const;
+    /// One digest in 2^bits() passes.
+    unsigned bits() const { return mask.count_ones(); }
+
+    friend bool operator==(const Filter&, const Filter&) = default;
+};
+
+/// A mask-and-value test or a ≤ test, on a digest in its printed order.
+/// The makers take the digest's size in bytes, and throw InputError.
+class Target {
+public:
+    static Target leading_zeros(std::size_t size, std::size_t bits);
+    static Target trailing_zeros(std::size_t size, std::size_t bits);
+    static Target masked(const Digest& mask, const Digest& value);
+    /// The hex form starts and ends so; `?` matches any digit.
+    static Target hex_ends(std::size_t size, std::string_view starts_with, std::string_view ends_with);
+    static Target at_most(const Digest& threshold);
+
+    bool accepts(const Digest& digest) const;
+    /// Why `digest` loses; empty if it wins.
+    std::string why_not(const Digest& digest) const;
+    /// The share of all digests that win.
+    double probability() const;
+
+    /// A filter of at most `bits` bits that every winner passes.
+    Filter eased(unsigned bits) const;
+    /// Whether `a` comes nearer to winning than `b`: it passes a harder eased filter, or else is lower.
+    bool nearer(const Digest& a, const Digest& b) const;
+
+    /// Words for a person. Two targets are described alike only if they are equal.
+    std::string describe() const;
+
+    const Filter& implied_filter() const { return filter_; }
+    const std::optional<Digest>& threshold() const { return threshold_; }
+
+private:
+    Target(const Filter& filter, const std::optional<Digest>& threshold);
+    bool is_leading_zeros() const;
+
+    Filter filter_;
+    std::optional<Digest> threshold_;
+    /// The filter's bit positions, in the order in which eased filters take them.
+    std::vector<std::uint16_t> easing_order_;
+};
+
+/// Reads a big-endian number of at most `size` bytes.
+Digest parse_hex_number(std::size_t size, std::string_view text);
+
+/// Expands Bitcoin's compact form to 32 bytes. Refuses one that is zero, negative or overflows.
+Digest expand_compact_bits(std::uint32_t compact);
+
+/// Reads the 8 hex digits of a compact target.
+std::uint32_t parse_compact_bits(std::string_view text);
+
+}  // namespace noncegrid

@@ -1,1 +1,0 @@
-noncegrid_library(plan noncegrid_core)

@@ -1,0 +1,98 @@
+#include "search/arguments.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "base/bytes.hpp"
+#include "base/numbers.hpp"
+
+namespace noncegrid {
+namespace {
+
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+    std::vector<std::size_t> row(b.size() + 1);
+    std::iota(row.begin(), row.end(), 0);
+    for (const char letter : a) {
+        std::size_t diagonal = row[0]++;
+        for (std::size_t j = 1; j < row.size(); ++j) {
+            const std::size_t replaced =
+                diagonal + (std::tolower(static_cast<unsigned char>(letter)) == b[j - 1] ? 0 : 1);
+            diagonal = row[j];
+            row[j] = std::min({replaced, row[j] + 1, row[j - 1] + 1});
+        }
+    }
+    return row.back();
+}
+
+}  // namespace
+
+std::optional<std::string> Arguments::text(const std::string& name) const {
+    return read(name, [](const std::string& value) { return value; });
+}
+
+std::optional<std::uint64_t> Arguments::number(const std::string& name, std::uint64_t least,
+                                               std::uint64_t most) const {
+    return read(name, [&](const std::string& value) { return parse_number(value, least, most); });
+}
+
+void Arguments::require(const std::string& name) const {
+    if (!has(name)) {
+        throw InputError("--" + name + " is required");
+    }
+}
+
+void Arguments::allow_one_of(const std::vector<std::string>& names) const {
+    std::vector<std::string> given;
+    std::copy_if(names.begin(), names.end(), std::back_inserter(given),
+                 [&](const std::string& name) { return has(name); });
+    if (given.size() > 1) {
+        throw InputError(fmt::format("--{} can't be combined with --{}", given[0], given[1]));
+    }
+}
+
+const std::string& Arguments::input(const std::string& what) const {
+    if (inputs.empty()) {
+        throw InputError(what + " is required");
+    }
+    return inputs[0];
+}
+
+std::vector<Option> Command::options() const {
+    std::vector<Option> all;
+    for (const OptionGroup& group : groups) {
+        all.insert(all.end(), group.options.begin(), group.options.end());
+    }
+    return all;
+}
+
+const Command* Command::subcommand(std::string_view word) const {
+    const auto found = std::find_if(subcommands.begin(), subcommands.end(),
+                                    [&](const Command& each) { return each.name == word; });
+    return found == subcommands.end() ? nullptr : &*found;
+}
+
+std::string suggestion(std::string_view word, const std::vector<std::string>& known, std::string_view lead) {
+    constexpr std::size_t longest_name = 40;
+    word = word.substr(0, longest_name);
+    // Part of a name, as in --bits or --zeros for --zero-bits, is a better clue than a few letters in common.
+    const auto holds_word = [&](const std::string& name) {
+        const std::size_t dash = name.find('-');
+        return dash != std::string::npos && (word == name.substr(dash + 1) || word == name.substr(0, dash) ||
+                                             word == name.substr(0, dash) + "s");
+    };
+    if (const auto whole = std::find_if(known.begin(), known.end(), holds_word); whole != known.end()) {
+        return fmt::format("; did you mean {}{}?", lead, *whole);
+    }
+    const auto nearest =
+        std::min_element(known.begin(), known.end(), [&](const std::string& a, const std::string& b) {
+            return edit_distance(word, a) < edit_distance(word, b);
+        });
+    if (nearest == known.end() || edit_distance(word, *nearest) > (word.size() + 1) / 3) {
+        return {};
+    }
+    return fmt::format("; did you mean {}{}?", lead, *nearest);
+}
+
+}  // namespace noncegrid

@@ -1,0 +1,103 @@
+// Commands describe their options as data. The parser, job files, help, the man page and the shell
+// completions all read that one description.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/error.hpp"
+#include "base/notice.hpp"
+
+namespace noncegrid {
+
+struct Option {
+    /// The long name without dashes, which is also its key in a job file.
+    std::string name;
+    /// What the value is called in help, such as "N"; empty for a flag. "FILE" and "DIR" mark paths.
+    std::string value_name;
+    std::string help;
+    /// Options of one family (the forms of a target, or of a prefix) replace each other over a job file.
+    std::string family;
+    /// Keys of other families that the option replaces too.
+    std::vector<std::string> also_replaces;
+};
+
+inline bool names_a_path(const std::string& value_name) {
+    return value_name == "FILE" || value_name == "DIR";
+}
+
+/// A titled part of a command's help.
+struct OptionGroup {
+    std::string title;
+    std::vector<Option> options;
+};
+
+/// The words of a command that are not options; `input` in a job file. Commands check for themselves that
+/// they got one.
+struct Input {
+    /// Empty if the command takes none.
+    std::string name;
+    std::string help;
+    bool many = false;
+};
+
+/// What the user gave, as text. A flag that is set has an empty value.
+struct Arguments {
+    std::map<std::string, std::string> values;
+    std::vector<std::string> inputs;
+    /// Hears of doubtful input.
+    Notify notify = [](Severity, const std::string&) {};
+
+    bool has(const std::string& name) const { return values.contains(name); }
+
+    /// `parse` of the option's value, if it was given. An InputError gets the option's name.
+    template <class Parse>
+    auto read(const std::string& name, Parse&& parse) const {
+        using Value = std::decay_t<decltype(parse(std::string()))>;
+        const auto given = values.find(name);
+        if (given == values.end()) {
+            return std::optional<Value>();
+        }
+        return std::optional<Value>(naming("--" + name, [&] { return parse(given->second); }));
+    }
+
+    std::optional<std::string> text(const std::string& name) const;
+    std::optional<std::uint64_t> number(const std::string& name, std::uint64_t least,
+                                        std::uint64_t most) const;
+
+    /// Throws InputError unless the option was given.
+    void require(const std::string& name) const;
+    /// Throws InputError if more than one of the options was given.
+    void allow_one_of(const std::vector<std::string>& names) const;
+    /// The only input. Throws an InputError that asks for `what` if there is none.
+    const std::string& input(const std::string& what) const;
+};
+
+struct Command {
+    std::string name;
+    /// One line.
+    std::string summary;
+    /// A whole command line, from "noncegrid" on.
+    std::string example;
+    Input input;
+    std::vector<OptionGroup> groups;
+    std::vector<Command> subcommands;
+    /// Returns the exit status. Empty if a subcommand is needed.
+    std::function<int(const Arguments&)> run;
+    /// The exit status for bad usage or input.
+    int usage_status = 2;
+
+    std::vector<Option> options() const;
+    /// Null if there is none of that name.
+    const Command* subcommand(std::string_view word) const;
+};
+
+/// "; did you mean NAME?" for the nearest of the `known` names, after `lead`; empty if none is near.
+std::string suggestion(std::string_view word, const std::vector<std::string>& known,
+                       std::string_view lead = {});
+
+}  // namespace noncegrid

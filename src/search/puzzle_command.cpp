@@ -1,0 +1,12 @@
+#include "search/puzzle_command.hpp"
+
+namespace noncegrid {
+
+std::vector<PuzzleCommand> puzzle_commands() {
+    return {
+        text_command(),     header_command(), genesis_command(),
+        hashcash_command(), nostr_command(),  git_command(),
+    };
+}
+
+}  // namespace noncegrid

@@ -1,0 +1,44 @@
+// How a puzzle appears under search, verify, plan and bench.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "puzzles/puzzle.hpp"
+#include "search/arguments.hpp"
+
+namespace noncegrid {
+
+struct PuzzleCommand {
+    std::string name;
+    std::string summary;
+
+    /// For search, plan and bench. The example holds the words after "noncegrid search NAME".
+    Input input;
+    std::vector<OptionGroup> groups;
+    std::string example;
+    /// `memo` is the puzzle's own from a checkpoint, or empty.
+    std::function<Puzzle(const Arguments&, const std::string& memo)> make;
+    /// If set, each of several inputs is a search of its own, and `make` gets one input at a time.
+    bool search_each_input = false;
+    /// If set, search calls it with each solution before printing it, for effects such as writing a commit.
+    std::function<void(const Arguments&, const Messages&, const Solution&)> deliver;
+
+    Input verify_input;
+    std::vector<OptionGroup> verify_groups;
+    std::string verify_example;
+    std::function<Verdict(const Arguments&)> verify;
+};
+
+/// Every puzzle, in the order of the help.
+std::vector<PuzzleCommand> puzzle_commands();
+
+PuzzleCommand text_command();
+PuzzleCommand header_command();
+PuzzleCommand genesis_command();
+PuzzleCommand hashcash_command();
+PuzzleCommand nostr_command();
+PuzzleCommand git_command();
+
+}  // namespace noncegrid

@@ -1,0 +1,54 @@
+// The options of the `hashcash` puzzle.
+#include "puzzles/hashcash.hpp"
+#include "search/puzzle_command.hpp"
+
+namespace noncegrid {
+namespace {
+
+std::chrono::sys_seconds current_second() {
+    return std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now());
+}
+
+std::optional<unsigned> read_stamp_bits(const Arguments& arguments) {
+    const auto bits = arguments.number("zero-bits", 0, kMaxStampBits);
+    return bits ? std::optional(static_cast<unsigned>(*bits)) : std::nullopt;
+}
+
+Puzzle make_hashcash(const Arguments& arguments, const std::string& memo) {
+    StampOrder order{arguments.input("RESOURCE, such as a mail address,")};
+    order.zero_bits = read_stamp_bits(arguments).value_or(order.zero_bits);
+    order.extension = arguments.text("extension").value_or("");
+    return hashcash_puzzle(order, current_second(), memo);
+}
+
+Verdict verify_given_stamp(const Arguments& arguments) {
+    const StampDemands demands{arguments.text("resource"), read_stamp_bits(arguments),
+                               arguments.read("max-age", parse_duration)};
+    return verify_stamp(arguments.input("STAMP"), demands, current_second());
+}
+
+}  // namespace
+
+PuzzleCommand hashcash_command() {
+    return {
+        .name = "hashcash",
+        .summary = "A version 1 hashcash stamp",
+        .input = {"RESOURCE", "What the stamp is for, such as a mail address; each gets its own stamp", true},
+        .groups = {{"Stamp",
+                    {{"zero-bits", "N", "The stamp's value in bits (default 20)"},
+                     {"extension", "S", "The extension field (default: empty)"}}}},
+        .example = "alice@example.org --zero-bits 22",
+        .make = make_hashcash,
+        .search_each_input = true,
+        .verify_input = {"STAMP", "The stamp, or a whole X-Hashcash mail header"},
+        .verify_groups = {{"Demands (each is checked only if given)",
+                           {{"resource", "S", "The stamp is for S, in any case"},
+                            {"zero-bits", "N", "It claims at least N bits"},
+                            {"max-age", "DURATION", "It is no older than this, such as 28d"}}}},
+        .verify_example =
+            "1:20:261225:alice@example.org::4LPM+M4uRO6yZ4AX:0tus --resource alice@example.org --zero-bits "
+            "20",
+        .verify = verify_given_stamp};
+}
+
+}  // namespace noncegrid

@@ -1,0 +1,45 @@
+// The options of the `nostr` puzzle.
+#include "base/files.hpp"
+#include "puzzles/nostr.hpp"
+#include "search/puzzle_command.hpp"
+
+namespace noncegrid {
+namespace {
+
+/// Calls `use` with the event's text and --zero-bits, and names the file in any complaint.
+template <class Use>
+auto with_event(const Arguments& arguments, Use use) {
+    const auto zero_bits = static_cast<unsigned>(arguments.number("zero-bits", 0, kMaxEventBits).value_or(0));
+    const std::string path = arguments.input("FILE, an event in JSON,");
+    const std::string json = read_text_file(path, kMaxEventFileBytes);
+    return naming(file_name(path), [&] { return use(json, zero_bits, arguments.notify); });
+}
+
+Puzzle make_nostr(const Arguments& arguments, const std::string& /*memo*/) {
+    arguments.require("zero-bits");
+    return with_event(arguments, nostr_puzzle);
+}
+
+Verdict verify_given_event(const Arguments& arguments) {
+    Verdict verdict = with_event(arguments, verify_event);
+    arguments.notify(Severity::info, "the id and its proof of work are checked; the signature is not");
+    return verdict;
+}
+
+}  // namespace
+
+PuzzleCommand nostr_command() {
+    return {
+        .name = "nostr",
+        .summary = "NIP-13 proof of work for a Nostr event (signatures are neither made nor checked)",
+        .input = {"FILE", "The unsigned event in JSON; - is stdin"},
+        .groups = {{"Target", {{"zero-bits", "N", "The zero bits that the id starts with, and commits to"}}}},
+        .example = "note.json --zero-bits 24",
+        .make = make_nostr,
+        .verify_input = {"FILE", "The event in JSON; - is stdin"},
+        .verify_groups = {{"Target", {{"zero-bits", "N", "The event commits to at least N zero bits"}}}},
+        .verify_example = "mined.json --zero-bits 24",
+        .verify = verify_given_event};
+}
+
+}  // namespace noncegrid

@@ -1,0 +1,105 @@
+#include "search/target_options.hpp"
+
+#include <fmt/core.h>
+
+namespace noncegrid {
+namespace {
+
+Target parse_threshold(std::size_t size, const std::string& text) {
+    if (const std::size_t digits = hex_digits(text).size(); digits < size) {
+        throw InputError(
+            fmt::format("{} hex digits make a tiny number, which no hash of {} digits will be under; "
+                        "to match the hash's first digits use --starts-with",
+                        digits, 2 * size));
+    }
+    return Target::at_most(parse_hex_number(size, text));
+}
+
+Target parse_compact_target(std::size_t size, const std::string& text) {
+    const Digest threshold = expand_compact_bits(parse_compact_bits(text));
+    if (threshold.size() != size) {
+        throw InputError("a compact target is for 256-bit hashes; use --target");
+    }
+    return Target::at_most(threshold);
+}
+
+Target read_hex_ends(const Arguments& arguments, std::size_t size) {
+    const auto checked = [&](const std::string& name) {
+        const auto check = [&](const std::string& text) {
+            Target::hex_ends(size, text.empty() ? " " : text, {});
+            return text;
+        };
+        return arguments.read(name, check).value_or("");
+    };
+    const std::string start = checked("starts-with");
+    const std::string end = checked("ends-with");
+    return naming("--starts-with and --ends-with", [&] { return Target::hex_ends(size, start, end); });
+}
+
+Target read_mask(const Arguments& arguments, std::size_t size) {
+    if (!arguments.has("mask") || !arguments.has("value")) {
+        throw InputError("--mask and --value are needed together");
+    }
+    const auto number = [&](const std::string& text) { return parse_hex_number(size, text); };
+    const Digest mask = *arguments.read("mask", number);
+    return *arguments.read("value",
+                           [&](const std::string& text) { return Target::masked(mask, number(text)); });
+}
+
+}  // namespace
+
+OptionGroup target_options() {
+    return {"Target (on the hash as it is printed)",
+            {{"zero-bits", "N", "It starts with at least N zero bits", "target"},
+             {"trailing-zero-bits", "N", "It ends with at least N zero bits", "target"},
+             {"starts-with", "HEX", "Its hex form starts so (or give a whole hash); ? matches any digit",
+              "target"},
+             {"ends-with", "HEX", "Its hex form ends so; combines with --starts-with", "target"},
+             {"mask", "HEX", "With --value: hash AND mask equals value", "target"},
+             {"value", "HEX", "See --mask", "target"},
+             {"target", "HEX", "As a big-endian number it is at most HEX", "target"},
+             {"bits", "HEX", "The same in Bitcoin's compact form, such as 1d00ffff", "target"}}};
+}
+
+OptionGroup search_target_options() {
+    OptionGroup group = target_options();
+    group.options.push_back({"best",
+                             "",
+                             "Print each hash that is lower than all before it",
+                             "target",
+                             {"all", "any", "solutions"}});
+    return group;
+}
+
+std::optional<Target> read_target(const Arguments& arguments, HashKind hash) {
+    const std::size_t size = traits(hash).digest_bytes();
+    const std::string ends = arguments.has("starts-with") ? "starts-with" : "ends-with";
+    const std::string mask = arguments.has("mask") ? "mask" : "value";
+    for (const char* leading : {"zero-bits", "best"}) {
+        arguments.allow_one_of({leading, "trailing-zero-bits", ends, mask, "target", "bits"});
+    }
+    if (arguments.has("zero-bits") || arguments.has("best")) {
+        return Target::leading_zeros(size, arguments.number("zero-bits", 0, 8 * size).value_or(0));
+    }
+    if (const auto bits = arguments.number("trailing-zero-bits", 0, 8 * size)) {
+        return Target::trailing_zeros(size, *bits);
+    }
+    if (arguments.has(ends) || arguments.has(mask)) {
+        return arguments.has(ends) ? read_hex_ends(arguments, size) : read_mask(arguments, size);
+    }
+    if (arguments.has("bits")) {
+        return arguments.read("bits",
+                              [&](const std::string& text) { return parse_compact_target(size, text); });
+    }
+    return arguments.read("target", [&](const std::string& text) { return parse_threshold(size, text); });
+}
+
+Target require_target(const Arguments& arguments, HashKind hash) {
+    const auto target = read_target(arguments, hash);
+    if (!target) {
+        throw InputError("a target is required, such as --zero-bits 20 or --starts-with c0ffee");
+    }
+    return *target;
+}
+
+}  // namespace noncegrid

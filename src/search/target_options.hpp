@@ -1,0 +1,21 @@
+// The options that say what makes a hash win.
+#pragma once
+
+#include <optional>
+
+#include "hashes/hash_kind.hpp"
+#include "job/target.hpp"
+#include "search/arguments.hpp"
+
+namespace noncegrid {
+
+/// For verify.
+OptionGroup target_options();
+/// The same and --best.
+OptionGroup search_target_options();
+
+/// Nothing if no target was given. --best alone is a target that every hash meets.
+std::optional<Target> read_target(const Arguments& arguments, HashKind hash);
+Target require_target(const Arguments& arguments, HashKind hash);
+
+}  // namespace noncegrid

@@ -1,0 +1,108 @@
+#include <gmock/gmock.h>
+
+#include <random>
+
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/numbers.hpp"
+#include "hashes/hash_kind.hpp"
+#include "tests/support/exact_hits.hpp"
+
+namespace noncegrid {
+namespace {
+
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+using namespace std::string_literals;
+
+TEST(Hex, ReadsWhatPeoplePaste) {
+    for (const char* text : {"00fFa0", " 0x00FFA0\r\n", "\t0X00ffa0 ",
+                             "\xef\xbb\xbf"
+                             "00ffa0"}) {
+        EXPECT_EQ(parse_hex(text), "\x00\xff\xa0"s) << text;
+    }
+}
+
+TEST(Hex, NamesTheBadCharacterAndItsPlace) {
+    EXPECT_THAT([] { parse_hex("c0ffeg"); }, ThrowsMessage<InputError>(HasSubstr("'g' at position 6")));
+    EXPECT_THAT([] { parse_hex("aé"); }, ThrowsMessage<InputError>(HasSubstr("'é' at position 2")));
+    EXPECT_THAT([] { parse_hex("abc"); }, ThrowsMessage<InputError>(HasSubstr("odd")));
+}
+
+TEST(Hex, RoundTripsRandomBytes) {
+    std::mt19937_64 random(1);
+    for (std::size_t size = 0; size < 200; ++size) {
+        const Bytes bytes = test::random_bytes(random, size);
+        EXPECT_EQ(parse_hex(to_hex(bytes)), bytes);
+    }
+}
+
+TEST(Utf8, RefusesOverlongFormsSurrogatesAndCutSequences) {
+    EXPECT_TRUE(is_utf8("a é 世 🙂 \xf4\x8f\xbf\xbf"));
+    for (const char* bad :
+         {"\xc0\x80", "\xe0\x9f\xbf", "\xed\xa0\x80", "\xf4\x90\x80\x80", "\xe4\xb8", "\x80", "\xff"}) {
+        EXPECT_FALSE(is_utf8(bad)) << to_hex(bad);
+    }
+}
+
+TEST(Printable, LeavesNothingThatCouldDriveATerminal) {
+    EXPECT_EQ(printable("é\n\x1b[2J\xc2\x9b\xff"), "é\\x0a\\x1b[2J\\xc2\\x9b\\xff");
+}
+
+TEST(Numbers, ReadsDecimalHexAndPowersUpToTheTopOfTheSpace) {
+    EXPECT_TRUE(parse_index(" 010 ") == 10);
+    EXPECT_TRUE(parse_index("0XfF") == 255);
+    EXPECT_TRUE(parse_index("2^127") == Index{1} << 127);
+    EXPECT_TRUE(parse_index("340282366920938463463374607431768211455") == kMaxIndex);
+    EXPECT_EQ(to_decimal(kMaxIndex), "340282366920938463463374607431768211455");
+    for (const char* bad : {"340282366920938463463374607431768211456", "2^128", "", "-1", "+1", "1e3", "0x",
+                            "2^", "1 2", "8x"}) {
+        EXPECT_THROW(parse_index(bad), InputError) << bad;
+    }
+}
+
+TEST(Durations, ReadsEachUnit) {
+    const std::pair<const char*, double> cases[] = {{"500ms", 0.5}, {"30s", 30},    {"5m", 300},
+                                                    {"2h", 7200},   {"7d", 604800}, {" 1.5 ", 1.5}};
+    for (const auto& [text, seconds] : cases) {
+        EXPECT_DOUBLE_EQ(parse_duration(text).count(), seconds) << text;
+    }
+    for (const char* bad : {"soon", "", "0", "-1", "1w", "1.2.3", "inf", "nan", "99999999999d"}) {
+        EXPECT_THROW(parse_duration(bad), InputError) << bad;
+    }
+}
+
+TEST(Figures, AreRoundedForPeople) {
+    EXPECT_EQ(format_rate(31.44e9), "31.4 GH/s");
+    EXPECT_EQ(format_rate(999.7e6), "1 GH/s");
+    EXPECT_EQ(format_duration(Seconds(4012 * 365.25 * 86400)), "4,000 years");
+    EXPECT_EQ(format_duration(Seconds(90)), "90 s");
+    EXPECT_EQ(format_duration(Seconds(0.25)), "250 ms");
+    EXPECT_EQ(format_chance(0.002), "0.2%");
+    EXPECT_EQ(format_chance(0.9999), ">99%");
+}
+
+TEST(SavedText, ReadsTheSameInEachEncoding) {
+    for (const Bytes& saved : {"aé"s,
+                               "\xef\xbb\xbf"
+                               "aé"s,
+                               "\xff\xfe"
+                               "a\0\xe9\0"s,
+                               "\xfe\xff\0a\0\xe9"s}) {
+        EXPECT_EQ(decode_text(saved), "aé");
+    }
+    EXPECT_THAT([] { decode_text("\xff\xfe\n\0\x00\xd8"s); }, ThrowsMessage<InputError>(HasSubstr("line 2")));
+}
+
+TEST(Files, AnEndlessOneIsRefusedAtItsLimit) {
+    EXPECT_THAT([] { read_file("/dev/zero", 1 << 20); },
+                ThrowsMessage<InputError>(HasSubstr("limit of 1 MiB")));
+}
+
+TEST(HashNames, MayBeSpelledAsInTheStandard) {
+    EXPECT_EQ(parse_hash_kind("SHA-512"), HashKind::sha512);
+    EXPECT_THROW(parse_hash_kind("md5"), InputError);
+}
+
+}  // namespace
+}  // namespace noncegrid

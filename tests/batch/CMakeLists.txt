@@ -1,0 +1,1 @@
+noncegrid_tests(batch noncegrid_kernel_checks)

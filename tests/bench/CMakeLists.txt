@@ -1,0 +1,2 @@
+noncegrid_tests(bench noncegrid_experiments)
+noncegrid_command_tests(BatchAndReportCommands commands_test.py)

@@ -1,0 +1,4 @@
+noncegrid_tests(cli)
+add_dependencies(cli_tests noncegrid_cli)
+noncegrid_command_tests(SearchCommands search_test.py)
+noncegrid_command_tests(CommandsInTheDocs docs_test.py)

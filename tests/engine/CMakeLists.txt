@@ -1,0 +1,1 @@
+noncegrid_tests(engine noncegrid_engine)

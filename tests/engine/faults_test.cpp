@@ -1,0 +1,167 @@
+// Back ends that misbehave, through the real controller.
+#include <condition_variable>
+#include <mutex>
+#include <random>
+
+#include "tests/engine/rig.hpp"
+
+namespace noncegrid::test {
+namespace {
+
+using testing::HasSubstr;
+
+struct Fault {
+    const char* name;
+    const char* complaint;
+    void (*commit)(const Lease&, ScanReport&, std::mt19937&);
+};
+
+void PrintTo(const Fault& fault, std::ostream* out) {
+    *out << fault.name;
+}
+
+const Fault kFaults[] = {
+    {"Lies", "false hit",
+     [](const Lease&, ScanReport& report, std::mt19937& random) {
+         std::size_t at = random() % (report.hits.size() / 2);
+         while (report.hits.at(at).index + 1 == report.hits.at(at + 1).index) {
+             ++at;
+         }
+         ++report.hits[at].index;
+     }},
+    {"DropsHalfItsHits", "failed the audit",
+     [](const Lease&, ScanReport& report, std::mt19937& random) {
+         std::erase_if(report.hits, [&](const Hit&) { return random() % 2 == 0; });
+     }},
+    {"ClaimsAFifthMoreThanItHashed", "failed the audit",
+     [](const Lease& lease, ScanReport& report, std::mt19937&) {
+         const Index end = lease.range.first + report.covered * 5 / 6;
+         std::erase_if(report.hits, [&](const Hit& hit) { return hit.index >= end; });
+     }},
+    {"ClaimsMoreThanItsLease", "more nonces than it was given",
+     [](const Lease&, ScanReport& report, std::mt19937&) { report.covered += report.covered / 5; }},
+    {"StraysFromItsLease", "outside its lease",
+     [](const Lease& lease, ScanReport& report, std::mt19937&) {
+         report.hits.push_back({lease.range.last + 1, 0});
+     }},
+    {"ReportsAHitTwice", "a hit twice",
+     [](const Lease&, ScanReport& report, std::mt19937& random) {
+         const auto at = report.hits.begin() + static_cast<std::ptrdiff_t>(random() % report.hits.size());
+         report.hits.insert(at, Hit(*at));
+     }},
+    {"Throws", "fell off the bus",
+     [](const Lease&, ScanReport&, std::mt19937&) { throw ResourceError("it fell off the bus"); }},
+};
+
+Recruit faulty(const Fault& fault, unsigned seed) {
+    return mock("bad", [fault, random = std::mt19937(seed)](const Lease& lease, ScanReport& report,
+                                                            const std::stop_token&) mutable {
+        fault.commit(lease, report, random);
+    });
+}
+
+void stall(const Lease& /*lease*/, ScanReport& /*report*/, const std::stop_token& stop) {
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    std::condition_variable_any().wait(lock, stop, [] { return false; });
+}
+
+/// Takes no lease away however busy the machine is, so that a fault is always seen.
+constexpr Timeouts kNoTimeouts{Seconds(300), Seconds(300), Seconds(300)};
+
+class FaultyBackend : public testing::TestWithParam<Fault> {};
+
+TEST_P(FaultyBackend, IsRetiredAndTheHitSetIsExact) {
+    for (unsigned seed = 0; seed < 3; ++seed) {
+        Job job = counter_job(6);
+        job.messages.suffix = std::to_string(seed);
+        const Request request = request_for(job, 30'000);
+        Workforce workforce{{mock("gpu0"), mock("gpu1")}};
+        workforce.recruits.insert(workforce.recruits.begin() + seed, faulty(GetParam(), seed));
+        const Transcript run = run_search(request, workforce, kNoTimeouts);
+        EXPECT_THAT(run.warnings, testing::MatchesRegex("bad was retired: [^\n]*\n"));
+        EXPECT_THAT(run.warnings, HasSubstr(GetParam().complaint));
+        EXPECT_EQ(run.shown, true_solutions(request));
+        EXPECT_EQ(run.outcome.status, Status::found);
+        EXPECT_EQ(run.outcome.progress.hashes, 30'000U);
+        EXPECT_FALSE(run.outcome.coverage_in_doubt);
+    }
+}
+
+TEST_P(FaultyBackend, FailsTheSearchIfItIsAloneAndCoversNothing) {
+    const Transcript run = run_search(request_for(counter_job(6), 30'000), {{faulty(GetParam(), 0)}});
+    EXPECT_EQ(run.outcome.status, Status::failed);
+    EXPECT_THAT(run.outcome.failure, HasSubstr("no device is left"));
+    EXPECT_EQ(run.outcome.progress.hashes, 0U);
+    EXPECT_THAT(run.shown, testing::IsEmpty());
+}
+
+INSTANTIATE_TEST_SUITE_P(, FaultyBackend, testing::ValuesIn(kFaults), testing::PrintToStringParamName());
+
+TEST(Controller, GivesAStalledLeaseToTheOthers) {
+    const Request request = request_for(counter_job(6), 30'000);
+    const Transcript run =
+        run_search(request, {{mock("bad", stall), mock("gpu0")}}, {.overdue = Seconds(0.05)});
+    EXPECT_EQ(run.shown, true_solutions(request));
+    EXPECT_EQ(run.outcome.progress.hashes, 30'000U);
+}
+
+TEST(Controller, RetiresABackendThatHangs) {
+    const Transcript run =
+        run_search(request_for(counter_job(6), 100), {{mock("bad", stall)}}, {.hung = Seconds(0.05)});
+    EXPECT_EQ(run.outcome.status, Status::failed);
+    EXPECT_THAT(run.outcome.failure, HasSubstr("bad was retired: it has not answered"));
+}
+
+TEST(Controller, LeavesNoThreadOfARetiredBackendRunning) {
+    Workforce workforce{{mock("bad", stall)}};
+    const std::weak_ptr<Backend> backend = workforce.recruits[0].backend;
+    run_search(request_for(counter_job(6), 100), std::move(workforce), {.hung = Seconds(0.05)});
+    EXPECT_TRUE(backend.expired());
+}
+
+TEST(Controller, RetiresABackendThatIsNeverReady) {
+    const auto not_ready = [](const Lease&, ScanReport& report, const std::stop_token&) { report = {}; };
+    const Transcript run =
+        run_search(request_for(counter_job(6), 100), {{mock("bad", not_ready)}}, {.unready = Seconds(0.05)});
+    EXPECT_THAT(run.outcome.failure, HasSubstr("it has covered nothing"));
+}
+
+TEST(Controller, CatchesASmallShortfallByTheRunningTotalAndDoubtsEarlierWork) {
+    const Transcript run = run_search(request_for(counter_job(2), 1 << 20), {{mock("bad", drop_one_in_25)}});
+    EXPECT_THAT(run.warnings, HasSubstr("what it covered earlier is in doubt"));
+    EXPECT_TRUE(run.outcome.coverage_in_doubt);
+}
+
+TEST(Controller, NeverStartsASourceWhoseDelayOutlastsTheSearch) {
+    bool started = false;
+    const WorkerSource late{[&](const Roster&, const std::stop_token&) { started = true; }, Seconds(1000)};
+    EXPECT_EQ(run_search(request_for(counter_job(4), 1000), {{mock("gpu0")}, {late}}).outcome.status,
+              Status::found);
+    EXPECT_FALSE(started);
+}
+
+TEST(Controller, WaitsForASourceWhenItsLastWorkerFails) {
+    const Request request = request_for(counter_job(6), 10'000);
+    const WorkerSource late{[](const Roster& roster, const std::stop_token&) { roster.enlist(mock("gpu0")); },
+                            Seconds(0.05)};
+    EXPECT_EQ(run_search(request, {{faulty(kFaults[0], 0)}, {late}}).shown, true_solutions(request));
+}
+
+TEST(Controller, ShowsASolutionBeyondAGapAsProvisionalWhenCutShort) {
+    const Request request = request_for(counter_job(6), 30'000, {});
+    std::stop_source stop;
+    const auto on_progress = [&](const Progress& progress) { progress.hashes > 0 && stop.request_stop(); };
+    const auto stall_in_vain = [](const Lease& lease, ScanReport& report, const std::stop_token& token) {
+        stall(lease, report, token);
+        report = {};
+    };
+    Controller controller(request, {.on_progress = on_progress}, {.timeouts = kNoTimeouts});
+    const Outcome outcome = controller.run({{mock("bad", stall_in_vain), mock("gpu0")}}, stop.get_token());
+    EXPECT_EQ(outcome.status, Status::interrupted);
+    EXPECT_EQ(outcome.progress.solutions, 1U);
+    EXPECT_TRUE(outcome.provisional);
+}
+
+}  // namespace
+}  // namespace noncegrid::test

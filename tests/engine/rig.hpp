@@ -1,0 +1,65 @@
+// What the controller's tests share: small jobs, their solutions by OpenSSL, and back ends that misbehave.
+#pragma once
+
+#include <gmock/gmock.h>
+
+#include <functional>
+
+#include "engine/controller.hpp"
+#include "tests/support/exact_hits.hpp"
+
+namespace noncegrid::test {
+
+inline constexpr Goal kAll{.solutions = std::nullopt};
+
+/// SHA-256 of "m0:", "m1:", … and a decimal counter.
+Job counter_job(unsigned zero_bits, std::size_t messages = 1);
+Request request_for(Job job, Index count, Goal goal = kAll, ShardChoice shard = {});
+
+/// Every solution of the request's shard, by message and then by index.
+std::vector<Hit> true_solutions(const Request& request);
+std::vector<Hit> hits_of(std::span<const Solution> solutions);
+
+/// Hashes with OpenSSL, and lets `tamper` change each report.
+class MockBackend : public Backend {
+public:
+    using Tamper = std::function<void(const Lease&, ScanReport&, const std::stop_token&)>;
+
+    explicit MockBackend(std::string name, Tamper tamper = {})
+        : name_(std::move(name)), tamper_(std::move(tamper)) {}
+
+    BackendInfo info(HashKind /*hash*/) const override { return {"cuda", name_, "mock"}; }
+    ScanReport scan(const std::shared_ptr<const Messages>& messages, const Lease& lease,
+                    const std::stop_token& stop) override;
+
+private:
+    std::string name_;
+    Tamper tamper_;
+};
+
+inline Recruit mock(const std::string& name, MockBackend::Tamper tamper = {}) {
+    return {std::make_shared<MockBackend>(name, std::move(tamper))};
+}
+
+/// Too small a loss for one report to show.
+inline void drop_one_in_25(const Lease& /*lease*/, ScanReport& report, const std::stop_token& /*stop*/) {
+    std::erase_if(report.hits, [](const Hit& hit) { return hit.index % 25 == 0; });
+}
+
+struct Transcript {
+    Outcome outcome;
+    std::vector<Hit> shown;
+    /// One a line.
+    std::string warnings;
+};
+
+/// Runs the real controller. `observer` keeps its `save` and `on_progress`.
+Transcript run_search(const Request& request, Workforce workforce, Timeouts timeouts = {},
+                      Observer observer = {}, const SavedState* earlier = nullptr);
+
+template <class Expected = InputError>
+auto throws_with(const std::string& words) {
+    return testing::ThrowsMessage<Expected>(testing::HasSubstr(words));
+}
+
+}  // namespace noncegrid::test

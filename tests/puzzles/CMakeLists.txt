@@ -1,0 +1,2 @@
+noncegrid_tests(puzzles noncegrid_puzzles noncegrid_grid)
+add_dependencies(puzzles_tests noncegrid_cli)

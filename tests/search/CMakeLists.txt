@@ -1,0 +1,1 @@
+noncegrid_tests(search noncegrid_search)

@@ -1,0 +1,1 @@
+noncegrid_library(kernel_checks noncegrid_test_support noncegrid_experiments)
