@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
+
 #include "base/error.hpp"
 
 namespace noncegrid {
@@ -29,9 +32,22 @@ std::size_t sequence_length(ByteView bytes) {
     return code >= least && code <= 0x10ffff && !surrogate ? length : 0;
 }
 
-bool is_control(ByteView sequence) {
-    const auto lead = static_cast<std::uint8_t>(sequence[0]);
-    return lead < 0x20 || lead == 0x7f || (lead == 0xc2 && static_cast<std::uint8_t>(sequence[1]) < 0xa0);
+/// `sequence` is one well-formed character.
+bool is_unsafe_to_show(ByteView sequence) {
+    // UTF-8 sorts as its code points do.
+    constexpr std::array<std::pair<ByteView, ByteView>, 8> ranges{{
+        {{"\0", 1}, "\x1f"},
+        {"\x7f", "\xc2\x9f"},
+        {"\xd8\x9c", "\xd8\x9c"},          // U+061C, a mark of direction
+        {"\xe2\x80\x8b", "\xe2\x80\x8b"},  // U+200B, the space without width
+        {"\xe2\x80\x8e", "\xe2\x80\x8f"},  // U+200E and U+200F, marks of direction
+        {"\xe2\x80\xa8", "\xe2\x80\xae"},  // U+2028 to U+202E: line ends, and overrides of direction
+        {"\xe2\x81\xa0", "\xe2\x81\xaf"},  // U+2060 to U+206F: invisible operators, and isolates
+        {kByteOrderMark, kByteOrderMark},
+    }};
+    return std::any_of(ranges.begin(), ranges.end(), [&](const auto& range) {
+        return range.first <= sequence && sequence <= range.second;
+    });
 }
 
 }  // namespace
@@ -67,8 +83,8 @@ std::vector<std::string> split_list(std::string_view list) {
 }
 
 std::string hex_digits(std::string_view text, std::string_view also_allowed) {
-    if (text.starts_with("\xef\xbb\xbf")) {
-        text.remove_prefix(3);
+    if (text.starts_with(kByteOrderMark)) {
+        text.remove_prefix(kByteOrderMark.size());
     }
     text = trim(text);
     if (text.starts_with("0x") || text.starts_with("0X")) {
@@ -116,8 +132,16 @@ bool is_utf8(ByteView bytes) {
 std::string printable(ByteView text) {
     std::string shown;
     while (!text.empty()) {
+        const auto plain =
+            std::find_if(text.begin(), text.end(), [](char byte) { return byte < ' ' || byte > '~'; }) -
+            text.begin();
+        if (plain > 0) {
+            shown += text.substr(0, plain);
+            text.remove_prefix(plain);
+            continue;
+        }
         const std::size_t length = sequence_length(text);
-        if (length == 0 || is_control(text)) {
+        if (length == 0 || is_unsafe_to_show(text.substr(0, length))) {
             shown += "\\x" + to_hex(text.substr(0, 1));
             text.remove_prefix(1);
         } else {

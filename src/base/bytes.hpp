@@ -12,6 +12,9 @@ namespace noncegrid {
 using Bytes = std::string;
 using ByteView = std::string_view;
 
+/// What some editors put at the start of a UTF-8 file.
+inline constexpr ByteView kByteOrderMark = "\xef\xbb\xbf";
+
 std::string to_hex(ByteView bytes);
 
 /// Drops white space around `text`.
@@ -34,7 +37,8 @@ Bytes parse_hex(std::string_view text);
 
 bool is_utf8(ByteView bytes);
 
-/// `text` with control characters and stray bytes as \xNN, so that it can't drive a terminal or break a line.
+/// `text` with control characters, invisible ones and stray bytes as \xNN, so that it can't drive a terminal,
+/// break a line or turn it round.
 std::string printable(ByteView text);
 
 /// A user's value for an error message: printable, in quotes, and cut short if long.

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <iconv.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -16,8 +17,9 @@
 namespace noncegrid {
 namespace {
 
-std::string from_utf16(ByteView saved, const char* encoding) {
-    iconv_t opened = iconv_open("UTF-8", encoding);
+/// iconv takes the byte order from the mark, and drops it.
+std::string from_utf16(ByteView saved) {
+    iconv_t opened = iconv_open("UTF-8", "UTF-16");
     if (reinterpret_cast<std::intptr_t>(opened) == -1) {
         throw InputError("this system can't read UTF-16; save the file as UTF-8");
     }
@@ -30,6 +32,10 @@ std::string from_utf16(ByteView saved, const char* encoding) {
     const bool failed =
         iconv(converter.get(), &in, &in_left, &out, &out_left) == static_cast<std::size_t>(-1);
     text.resize(text.size() - out_left);
+    // UTF-32 starts with the same mark, and would come out with a zero byte beside each letter.
+    if (text.starts_with('\0')) {
+        throw InputError("the text is UTF-32; save it as UTF-8");
+    }
     if (failed) {
         throw InputError(
             fmt::format("line {} is not valid UTF-16", std::count(text.begin(), text.end(), '\n') + 1));
@@ -64,36 +70,48 @@ std::string errno_text() {
     return std::generic_category().message(errno);
 }
 
+FileDescriptor open_input(const std::string& path) {
+    FileDescriptor file(path == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                                    : open(path.c_str(), O_RDONLY | O_CLOEXEC));
+    if (!file) {
+        throw InputError(fmt::format("can't read {}: {}", file_name(path), errno_text()));
+    }
+    return file;
+}
+
 Bytes read_file(const std::string& path, std::size_t limit) {
-    const FileDescriptor file(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC));
-    Bytes content;
-    Bytes chunk(1 << 16, '\0');
-    for (ssize_t count = -1; count != 0;) {
-        count = file ? read(file.get(), chunk.data(), chunk.size()) : -1;
-        if (count < 0 && errno != EINTR) {
-            throw InputError(fmt::format("can't read {}: {}", file_name(path), errno_text()));
-        }
-        content.append(chunk, 0, std::max<ssize_t>(count, 0));
-        if (content.size() > limit) {
+    const auto require_within_limit = [&](std::size_t size) {
+        if (size > limit) {
             const bool whole_mib = limit % (1 << 20) == 0;
             throw InputError(fmt::format("{} is larger than the limit of {} {}", file_name(path),
                                          whole_mib ? limit >> 20 : limit, whole_mib ? "MiB" : "bytes"));
         }
+    };
+    const FileDescriptor file = open_input(path);
+    Bytes content;
+    if (struct stat status{}; fstat(file.get(), &status) == 0 && S_ISREG(status.st_mode)) {
+        const std::size_t size = std::max<off_t>(status.st_size - lseek(file.get(), 0, SEEK_CUR), 0);
+        require_within_limit(size);
+        content.reserve(size);
+    }
+    Bytes chunk(1 << 16, '\0');
+    for (ssize_t count = -1; count != 0;) {
+        count = read(file.get(), chunk.data(), chunk.size());
+        if (count < 0 && errno != EINTR) {
+            throw InputError(fmt::format("can't read {}: {}", file_name(path), errno_text()));
+        }
+        const std::size_t size = std::max<ssize_t>(count, 0);
+        require_within_limit(content.size() + size);
+        content.append(chunk, 0, size);
     }
     return content;
 }
 
 std::string decode_text(ByteView saved) {
-    if (saved.starts_with("\xef\xbb\xbf")) {
-        return std::string(saved.substr(3));
-    }
-    if (saved.starts_with(ByteView("\xff\xfe\0\0", 4)) || saved.starts_with(ByteView("\0\0\xfe\xff", 4))) {
-        throw InputError("the text is UTF-32; save it as UTF-8");
-    }
     if (saved.starts_with("\xff\xfe") || saved.starts_with("\xfe\xff")) {
-        return from_utf16(saved.substr(2), saved[0] == '\xff' ? "UTF-16LE" : "UTF-16BE");
+        return from_utf16(saved);
     }
-    return std::string(saved);
+    return std::string(saved.substr(saved.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0));
 }
 
 std::string read_text_file(const std::string& path, std::size_t limit) {
@@ -102,8 +120,15 @@ std::string read_text_file(const std::string& path, std::size_t limit) {
 }
 
 void replace_file(const std::string& path, ByteView content, const std::string& scratch) {
+    struct stat earlier {};
+    const bool replaces = stat(path.c_str(), &earlier) == 0;
+    const mode_t mode = replaces ? earlier.st_mode & 0777 : 0666;
     const FileDescriptor file(
-        open(scratch.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0666));
+        open(scratch.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, mode));
+    if (file && replaces) {
+        // The umask may have narrowed the mode. A file system without permissions refuses, which is harmless.
+        fchmod(file.get(), mode);
+    }
     if (!file || !write_all(file.get(), content) || fsync(file.get()) != 0 ||
         rename(scratch.c_str(), path.c_str()) != 0) {
         const std::string cause = errno_text();

@@ -33,7 +33,11 @@ std::string errno_text();
 /// What messages call the file: "stdin" for "-".
 std::string file_name(const std::string& path);
 
-/// The exact bytes of a file, or of stdin for "-". Throws an InputError that names the file.
+/// Opens a file for reading, or stdin for "-". Throws an InputError that names the file.
+FileDescriptor open_input(const std::string& path);
+
+/// The exact bytes of a file, or of stdin for "-". Throws an InputError that names the file; for a regular
+/// file over the limit, before reading any of it.
 Bytes read_file(const std::string& path, std::size_t limit);
 
 /// Text as people save it, as UTF-8: a byte-order mark is dropped, and UTF-16 is converted.
@@ -42,7 +46,8 @@ std::string decode_text(ByteView saved);
 /// `read_file`, then `decode_text`.
 std::string read_text_file(const std::string& path, std::size_t limit);
 
-/// Writes `scratch`, syncs it and renames it to `path`, so that `path` is always whole. Throws ResourceError.
+/// Writes `scratch`, syncs it and renames it to `path`, so that `path` is always whole. It keeps its
+/// permissions. Throws ResourceError.
 void replace_file(const std::string& path, ByteView content, const std::string& scratch);
 /// The same, with a scratch name that no other writer uses.
 void replace_file(const std::string& path, ByteView content);

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
@@ -19,19 +20,55 @@ struct TimeUnit {
 
 constexpr double kYear = 365.25 * 86400;
 
-std::optional<Index> read_digits(std::string_view digits, unsigned base) {
-    Index value = 0;
+/// An exponent beyond this makes a number that no caller has room for.
+constexpr std::size_t kLargestExponent = 9999;
+
+std::optional<Bytes> read_digits(std::string_view digits, unsigned base, std::size_t size) {
+    Bytes number(size, '\0');
     for (const char digit : digits) {
-        if (__builtin_mul_overflow(value, base, &value) ||
-            __builtin_add_overflow(value, hex_value(digit), &value)) {
+        unsigned carry = hex_value(digit);
+        for (auto byte = number.rbegin(); byte != number.rend(); ++byte) {
+            carry += base * static_cast<std::uint8_t>(*byte);
+            *byte = static_cast<char>(carry & 0xff);
+            carry >>= 8;
+        }
+        if (carry != 0) {
             return std::nullopt;
         }
     }
-    return value;
+    return number;
 }
 
 bool is_decimal(std::string_view text) {
     return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
+}
+
+std::size_t read_exponent(std::string_view digits) {
+    std::size_t exponent = kLargestExponent;
+    std::from_chars(digits.data(), digits.data() + digits.size(), exponent);
+    return std::min(exponent, kLargestExponent);
+}
+
+/// "1_000" and "1.0e3" give "1000". Nothing unless `text` is a whole number in such a form.
+std::optional<std::string> plain_digits(std::string_view text) {
+    const std::size_t e = text.find_first_of("eE");
+    std::string_view exponent = e == std::string_view::npos ? "0" : text.substr(e + 1);
+    exponent.remove_prefix(exponent.starts_with('+') ? 1 : 0);
+    // Without an exponent a point is refused: in much of Europe, 1.000 is a thousand.
+    const std::size_t point = e == std::string_view::npos ? e : std::min(text.find('.'), e);
+    std::string whole(text.substr(0, point));
+    std::string_view fraction = point < e ? text.substr(point + 1, e - point - 1) : "";
+    fraction = fraction.substr(0, fraction.find_last_not_of('0') + 1);
+    if (whole.starts_with('_') || whole.ends_with('_')) {
+        return std::nullopt;
+    }
+    std::erase(whole, '_');
+    whole += fraction;
+    if (text.starts_with('.') || !is_decimal(whole) || !is_decimal(exponent) ||
+        fraction.size() > read_exponent(exponent)) {
+        return std::nullopt;
+    }
+    return whole.append(read_exponent(exponent) - fraction.size(), '0');
 }
 
 /// Two significant digits, with commas between thousands.
@@ -49,19 +86,31 @@ std::string round_figure(double value) {
 
 }  // namespace
 
-std::optional<Index> parse_unbounded(std::string_view text) {
+std::optional<std::string> parse_big_endian(std::string_view text, std::size_t size) {
     text = trim(text);
-    if (is_decimal(text)) {
-        return read_digits(text, 10);
-    }
     if (text.size() > 2 && (text.starts_with("0x") || text.starts_with("0X"))) {
-        return read_digits(hex_digits(text), 16);
+        return read_digits(hex_digits(text), 16, size);
     }
     if (text.starts_with("2^") && is_decimal(text.substr(2))) {
-        const auto power = read_digits(text.substr(2), 10);
-        return power && *power < 128 ? std::optional(Index{1} << *power) : std::nullopt;
+        return read_digits("1" + std::string(read_exponent(text.substr(2)), '0'), 2, size);
     }
-    throw InputError(quote(text) + " is not a whole number of 0 or more (decimal, 0x... or 2^K)");
+    if (const auto digits = plain_digits(text)) {
+        return read_digits(*digits, 10, size);
+    }
+    throw InputError(quote(text) +
+                     " is not a whole number of 0 or more, such as 1000, 1_000, 1e3, 0x3e8 or 2^10");
+}
+
+std::optional<Index> parse_unbounded(std::string_view text) {
+    const auto bytes = parse_big_endian(text, sizeof(Index));
+    if (!bytes) {
+        return std::nullopt;
+    }
+    Index value = 0;
+    for (const char byte : *bytes) {
+        value = value << 8 | static_cast<std::uint8_t>(byte);
+    }
+    return value;
 }
 
 Index parse_index(std::string_view text) {
@@ -81,25 +130,32 @@ std::uint64_t parse_number(std::string_view text, std::uint64_t least, std::uint
 }
 
 Seconds parse_duration(std::string_view text) {
-    constexpr std::array<TimeUnit, 6> units{
-        {{"", 1}, {"ms", 1e-3}, {"s", 1}, {"m", 60}, {"h", 3600}, {"d", 86400}}};
+    constexpr std::string_view number_symbols = "0123456789.";
+    constexpr std::array<TimeUnit, 5> units{{{"d", 86400}, {"h", 3600}, {"m", 60}, {"s", 1}, {"ms", 1e-3}}};
     text = trim(text);
-    const std::string_view number = text.substr(0, text.find_first_not_of("0123456789."));
-    double value = 0;
-    const auto [end, error] = std::from_chars(number.data(), number.data() + number.size(), value);
-    if (error == std::errc() && end == number.data() + number.size()) {
-        for (const TimeUnit& unit : units) {
-            if (unit.name != trim(text.substr(number.size()))) {
-                continue;
-            }
-            const double seconds = value * unit.seconds;
-            if (seconds <= 0 || seconds > 100 * kYear) {
-                throw InputError(quote(text) + " must be more than zero and at most 100 years");
-            }
-            return Seconds(seconds);
+    const bool is_bare = text.find_first_not_of(number_symbols) == std::string_view::npos;
+    double seconds = 0;
+    // Each unit is smaller than the one before it.
+    const auto* unit = units.begin();
+    std::string_view rest = text;
+    do {
+        const std::string_view number = rest.substr(0, rest.find_first_not_of(number_symbols));
+        rest.remove_prefix(number.size());
+        const std::string_view name = rest.substr(0, rest.find_first_of(number_symbols));
+        rest.remove_prefix(name.size());
+        unit = std::find_if(unit, units.end(),
+                            [&](const TimeUnit& each) { return each.name == (is_bare ? "s" : trim(name)); });
+        double value = 0;
+        const auto [end, error] = std::from_chars(number.data(), number.data() + number.size(), value);
+        if (error != std::errc() || end != number.data() + number.size() || unit == units.end()) {
+            throw InputError(quote(text) + " is not a duration such as 500ms, 30s, 5m, 2h, 7d or 1h30m");
         }
+        seconds += value * unit++->seconds;
+    } while (!rest.empty());
+    if (seconds <= 0 || seconds > 100 * kYear) {
+        throw InputError(quote(text) + " must be more than zero and at most 100 years");
     }
-    throw InputError(quote(text) + " is not a duration such as 500ms, 30s, 5m, 2h or 7d");
+    return Seconds(seconds);
 }
 
 std::string format_amount(double amount, std::string_view unit) {

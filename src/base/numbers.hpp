@@ -13,13 +13,17 @@ namespace noncegrid {
 using Seconds = std::chrono::duration<double>;
 using Clock = std::chrono::steady_clock;
 
-/// Reads decimal, `0x…` or `2^K`; nothing if the number is 2^128 or more.
+/// Reads decimal (also `1_000_000` and `2.5e9`), `0x…` or `2^K` into `size` big-endian bytes; nothing if the
+/// number does not fit.
+std::optional<std::string> parse_big_endian(std::string_view text, std::size_t size);
+
+/// The same forms; nothing if the number is 2^128 or more.
 std::optional<Index> parse_unbounded(std::string_view text);
 
 Index parse_index(std::string_view text);
 std::uint64_t parse_number(std::string_view text, std::uint64_t least, std::uint64_t most);
 
-/// Reads `500ms`, `30s`, `5m`, `2h`, `7d`, or a bare number of seconds. The result is above zero.
+/// Reads `500ms`, `30s`, `5m`, `2h`, `7d`, `1h30m`, or a bare number of seconds. The result is above zero.
 Seconds parse_duration(std::string_view text);
 
 /// "31.4 GH/s"

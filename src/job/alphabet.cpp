@@ -38,6 +38,8 @@ Alphabet Alphabet::named(std::string_view name) {
         {"digits", digits},
         {"hex", digits + "abcdef"},
         {"lower", lower},
+        {"upper", upper},
+        {"letters", upper + lower},
         {"alnum", digits + upper + lower},
         {"base64", upper + lower + digits + "+/"},
         {"printable", byte_run(0x21, 0x7e)},
@@ -47,7 +49,8 @@ Alphabet Alphabet::named(std::string_view name) {
             return Alphabet(symbols);
         }
     }
-    throw InputError(quote(name) + " is not one of digits, hex, lower, alnum, base64, printable");
+    throw InputError(quote(name) +
+                     " is not one of digits, hex, lower, upper, letters, alnum, base64, printable");
 }
 
 Alphabet Alphabet::all_bytes() {

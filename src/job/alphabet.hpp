@@ -12,7 +12,7 @@ namespace noncegrid {
 class Alphabet {
 public:
     explicit Alphabet(ByteView symbols);
-    /// digits, hex, lower, alnum, base64 or printable.
+    /// digits, hex, lower, upper, letters, alnum, base64 or printable.
     static Alphabet named(std::string_view name);
     static Alphabet all_bytes();
 

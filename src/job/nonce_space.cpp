@@ -36,6 +36,27 @@ Pattern left_padded(const Alphabet& alphabet, std::size_t length) {
     return numeral_pattern(alphabet, length, offsets);
 }
 
+struct LengthAndNumeral {
+    std::size_t length;
+    Index numeral;
+};
+
+/// Skips the lengths that lie wholly before `index`. With digits and lengths from 1, index 117 is past the 10
+/// nonces of length 1 and the 100 of length 2, so it is numeral 7 of length 3: "007".
+LengthAndNumeral place_among_lengths(Index index, std::uint32_t radix, std::size_t shortest) {
+    Index count = 1;
+    for (std::size_t length = 1;; ++length) {
+        if (__builtin_mul_overflow(count, radix, &count) || (length >= shortest && index < count)) {
+            return {std::max(length, shortest), index};
+        }
+        index -= length >= shortest ? count : 0;
+    }
+}
+
+Index saturating_sum(Index a, Index b) {
+    return a + std::min(b, kMaxIndex - a);
+}
+
 }  // namespace
 
 Bytes Pattern::write(Index numeral) const {
@@ -92,6 +113,19 @@ NonceSpace NonceSpace::padded(const Alphabet& alphabet, std::size_t length) {
     return NonceSpace(left_padded(alphabet, length));
 }
 
+NonceSpace NonceSpace::every_length(const Alphabet& alphabet, std::size_t shortest, std::size_t longest) {
+    if (shortest == 0 || shortest > longest || longest > kMaxNonceBytes) {
+        throw InputError(
+            fmt::format("the lengths of a nonce rise from 1 to at most {} bytes", kMaxNonceBytes));
+    }
+    NonceSpace space = padded(alphabet, longest);
+    for (std::size_t length = shortest; length < longest && space.last_index_ != kMaxIndex; ++length) {
+        space.last_index_ = saturating_sum(space.last_index_, padded(alphabet, length).last_index() + 1);
+    }
+    space.shortest_of_several_ = shortest < longest ? shortest : 0;
+    return space;
+}
+
 NonceSpace NonceSpace::binary(std::size_t bytes, std::endian order) {
     Pattern pattern = left_padded(Alphabet::all_bytes(), bytes);
     if (order == std::endian::little) {
@@ -101,24 +135,37 @@ NonceSpace NonceSpace::binary(std::size_t bytes, std::endian order) {
 }
 
 std::size_t NonceSpace::length_at(Index index) const {
+    if (shortest_of_several_ != 0) {
+        return place_among_lengths(index, pattern_.slots[0].alphabet.radix(), shortest_of_several_).length;
+    }
     return is_counter_ ? digits_of(index, pattern_.slots[0].alphabet.radix()) : pattern_.blank.size();
 }
 
+Index NonceSpace::numeral_at(Index index) const {
+    if (shortest_of_several_ != 0) {
+        return place_among_lengths(index, pattern_.slots[0].alphabet.radix(), shortest_of_several_).numeral;
+    }
+    return index + first_numeral_;
+}
+
 Bytes NonceSpace::nonce(Index index) const {
-    Bytes nonce = pattern_.write(index + first_numeral_);
+    Bytes nonce = pattern_.write(numeral_at(index));
     nonce.erase(0, nonce.size() - length_at(index));
     return nonce;
 }
 
 Segment NonceSpace::segment_at(Index index) const {
-    if (!is_counter_) {
+    if (!is_counter_ && shortest_of_several_ == 0) {
         return {pattern_, {0, last_index_}};
     }
     const Alphabet& alphabet = pattern_.slots[0].alphabet;
     const std::size_t width = length_at(index);
     Pattern pattern = left_padded(alphabet, width);
-    const Index first = width == 1 ? 0 : highest_numeral(left_padded(alphabet, width - 1).slots) + 1;
-    const Index last = highest_numeral(pattern.slots);
+    const Index numeral_zero = index - numeral_at(index);
+    const Index last = saturating_sum(numeral_zero, highest_numeral(pattern.slots));
+    // A counter leaves out the numerals that fit a shorter nonce.
+    const Index first =
+        is_counter_ && width > 1 ? highest_numeral(left_padded(alphabet, width - 1).slots) + 1 : numeral_zero;
     return {std::move(pattern), {first, last}};
 }
 

@@ -36,7 +36,7 @@ struct Segment {
     Range indices;
 };
 
-/// An ordered list of nonces. Index i is the numeral i + first_numeral.
+/// An ordered list of nonces. Each is a numeral, written into the pattern of its segment.
 class NonceSpace {
 public:
     /// The space ends where the slots run out, or at `last_index` if that comes first.
@@ -47,18 +47,24 @@ public:
     static NonceSpace counter(const Alphabet& alphabet);
     /// The same numeral, left-padded with the first symbol.
     static NonceSpace padded(const Alphabet& alphabet, std::size_t length);
+    /// Every padded numeral of each length in turn: 0 … 9, 00 … 99, 000 …
+    static NonceSpace every_length(const Alphabet& alphabet, std::size_t shortest, std::size_t longest);
     static NonceSpace binary(std::size_t bytes, std::endian order);
 
     Bytes nonce(Index index) const;
     Segment segment_at(Index index) const;
+    /// What `segment_at(index).pattern` writes for `index`. Within a segment it rises by one with the index.
+    Index numeral_at(Index index) const;
     /// The length of the nonce at `index`.
     std::size_t length_at(Index index) const;
 
     Index last_index() const { return last_index_; }
     Index first_numeral() const { return first_numeral_; }
-    /// For a counter, the pattern of its widest nonces.
+    /// Where the length varies, the pattern of the longest nonces.
     const Pattern& pattern() const { return pattern_; }
     bool is_counter() const { return is_counter_; }
+    /// The first length of an `every_length` space of several lengths; 0 for any other space.
+    std::size_t shortest_of_several() const { return shortest_of_several_; }
 
     friend bool operator==(const NonceSpace&, const NonceSpace&) = default;
 
@@ -67,6 +73,7 @@ private:
     Index first_numeral_;
     Index last_index_;
     bool is_counter_ = false;
+    std::size_t shortest_of_several_ = 0;
 };
 
 /// A nonce of `length` first symbols, with slots at `offsets` (least significant first). Offsets beyond

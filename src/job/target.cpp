@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "base/error.hpp"
+#include "base/numbers.hpp"
 
 namespace noncegrid {
 namespace {
@@ -45,6 +46,14 @@ void require_digits(Filter& filter, std::size_t first_nibble, std::string_view d
         filter.mask[byte] |= mask;
         filter.value[byte] |= value;
     }
+}
+
+unsigned trailing_zero_bits(const Digest& digest) {
+    unsigned zeros = 0;
+    while (zeros < digest.bits() && !digest.bit(digest.bits() - 1 - zeros)) {
+        ++zeros;
+    }
+    return zeros;
 }
 
 }  // namespace
@@ -124,7 +133,24 @@ std::string Target::why_not(const Digest& digest) const {
         return fmt::format("the hash has {} leading zero bits; {} are required", digest.leading_zero_bits(),
                            easing_order_.size());
     }
+    if (is_trailing_zeros()) {
+        return fmt::format("the hash has {} trailing zero bits; {} are required", trailing_zero_bits(digest),
+                           easing_order_.size());
+    }
     return "the hash does not match the target: " + describe();
+}
+
+std::string Target::why_it_wins(const Digest& digest) const {
+    if (threshold_) {
+        return describe();
+    }
+    if (is_leading_zeros()) {
+        return fmt::format("{} zero bits", digest.leading_zero_bits());
+    }
+    if (is_trailing_zeros()) {
+        return fmt::format("{} trailing zero bits", trailing_zero_bits(digest));
+    }
+    return "matches " + describe();
 }
 
 double Target::probability() const {
@@ -161,7 +187,12 @@ bool Target::nearer(const Digest& a, const Digest& b) const {
 }
 
 bool Target::is_leading_zeros() const {
-    return filter_ == zeros_at(filter_.mask.size(), easing_order_.size(), false);
+    return easing_order_.empty() || (filter_.value.count_ones() == 0 && easing_order_.front() == 0 &&
+                                     easing_order_.back() + 1U == easing_order_.size());
+}
+
+bool Target::is_trailing_zeros() const {
+    return filter_ == zeros_at(filter_.mask.size(), easing_order_.size(), true);
 }
 
 std::string Target::describe() const {
@@ -171,7 +202,7 @@ std::string Target::describe() const {
     if (is_leading_zeros()) {
         return fmt::format("{} leading zero bits", easing_order_.size());
     }
-    if (filter_ == zeros_at(filter_.mask.size(), easing_order_.size(), true)) {
+    if (is_trailing_zeros()) {
         return fmt::format("{} trailing zero bits", easing_order_.size());
     }
     const std::string mask = filter_.mask.hex();
@@ -189,6 +220,24 @@ Digest parse_hex_number(std::size_t size, std::string_view text) {
     const std::string digits = hex_digits(text);
     require_digits_fit(digits.size(), size);
     return Digest(parse_hex(std::string(2 * size - digits.size(), '0') + digits));
+}
+
+Digest parse_highest_below(std::size_t size, std::string_view text) {
+    // One byte more than the digest, since every digest is below 2^bits.
+    std::optional<Bytes> number = parse_big_endian(text, size + 1);
+    const std::size_t lowest = number ? number->find_last_not_of('\0') : 0;
+    if (lowest == Bytes::npos) {
+        throw InputError("no hash is below 0");
+    }
+    if (number) {
+        --(*number)[lowest];
+        number->replace(lowest + 1, Bytes::npos, size - lowest, '\xff');
+    }
+    if (!number || number->front() != '\0') {
+        throw InputError(
+            fmt::format("{} is more than 2^{}, which every hash is below", quote(text), 8 * size));
+    }
+    return Digest(ByteView(*number).substr(1));
 }
 
 Digest expand_compact_bits(std::uint32_t compact) {

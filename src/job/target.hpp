@@ -36,6 +36,8 @@ public:
     bool accepts(const Digest& digest) const;
     /// Why `digest` loses; empty if it wins.
     std::string why_not(const Digest& digest) const;
+    /// What a winning `digest` has achieved, in this target's terms: "23 trailing zero bits".
+    std::string why_it_wins(const Digest& digest) const;
     /// The share of all digests that win.
     double probability() const;
 
@@ -53,6 +55,7 @@ public:
 private:
     Target(const Filter& filter, const std::optional<Digest>& threshold);
     bool is_leading_zeros() const;
+    bool is_trailing_zeros() const;
 
     Filter filter_;
     std::optional<Digest> threshold_;
@@ -62,6 +65,9 @@ private:
 
 /// Reads a big-endian number of at most `size` bytes.
 Digest parse_hex_number(std::size_t size, std::string_view text);
+
+/// Reads N as decimal, `0x…` or `2^K`, and returns N - 1 in `size` bytes: the highest digest below N.
+Digest parse_highest_below(std::size_t size, std::string_view text);
 
 /// Expands Bitcoin's compact form to 32 bytes. Refuses one that is zero, negative or overflows.
 Digest expand_compact_bits(std::uint32_t compact);

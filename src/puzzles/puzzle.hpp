@@ -31,6 +31,10 @@ struct Puzzle {
     std::function<Rendering(const Solution&)> render;
     /// Choices that the puzzle made at random or by the clock. A checkpoint keeps them for the next run.
     std::string memo;
+    /// What to try next if the whole range holds no solution; may be empty.
+    std::string advice_if_exhausted;
+    /// If set, a search calls it once, after its last solution was delivered, however the search ended.
+    std::function<void()> finish;
 };
 
 /// `nonce`, where the bytes are valid UTF-8, and `nonce_hex`.

@@ -24,6 +24,8 @@ struct Option {
     std::string family;
     /// Keys of other families that the option replaces too.
     std::vector<std::string> also_replaces;
+    /// The letter of its short form, such as 'u' for -u; 0 for none.
+    char short_name = 0;
 };
 
 inline bool names_a_path(const std::string& value_name) {

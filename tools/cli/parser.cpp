@@ -16,9 +16,12 @@ namespace {
 void declare_options(CLI::App& app, const Command& command) {
     for (const OptionGroup& group : command.groups) {
         for (const Option& option : group.options) {
+            const std::string names = option.short_name == 0
+                                          ? "--" + option.name
+                                          : fmt::format("-{},--{}", option.short_name, option.name);
             CLI::Option* declared = option.value_name.empty()
-                                        ? app.add_flag("--" + option.name)->disable_flag_override()
-                                        : app.add_option("--" + option.name)->type_name(option.value_name);
+                                        ? app.add_flag(names)->disable_flag_override()
+                                        : app.add_option(names)->type_name(option.value_name);
             declared->description(option.help)
                 ->group(group.title)
                 ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
@@ -55,7 +58,8 @@ std::vector<std::string> words_for_cli11(const std::vector<std::string>& words,
                                          const std::vector<Option>& options) {
     const auto takes_value = [&](const std::string& word) {
         return std::any_of(options.begin(), options.end(), [&](const Option& option) {
-            return !option.value_name.empty() && "--" + option.name == word;
+            return !option.value_name.empty() &&
+                   ("--" + option.name == word || std::string{'-', option.short_name} == word);
         });
     };
     std::vector<std::string> split;
