@@ -147,7 +147,7 @@ bool is_nonce_tag(const Tag& tag) {
 
 /// The most digits among those that leave the fewest blocks to hash for each nonce.
 std::size_t nonce_digits(std::size_t prefix_bytes, std::size_t suffix_bytes, unsigned zero_bits) {
-    constexpr HashTraits hash = traits(HashKind::sha256);
+    const HashTraits hash = traits(HashKind::sha256);
     constexpr std::size_t y_digits = 3;
     const auto blocks = [&](std::size_t digits) {
         const std::size_t end = prefix_bytes + digits;

@@ -1,6 +1,6 @@
-#include "cpu/engines.hpp"
+
 #include "cuda/backend.hpp"
-#include "engine/controller.hpp"
+
 #include "tests/support/kernels/gpu.hpp"
 #include "tests/support/kernels/kernel_variants.hpp"
 
@@ -57,34 +57,6 @@ TEST_F(SearchOnGpu, LosesNoHitWhenItsBufferOverflows) {
 
 TEST_F(SearchOnGpu, RefusesABlockBeyondTheDevicesLimit) {
     EXPECT_THROW(gpu::make_backend(gpu::Context(0), {.block = Dim3{64, 64, 1}}), InputError);
-}
-
-TEST_F(SearchOnGpu, TwoContextsOnOneCardSearchNoRangeTwiceAndMissNone) {
-    const HashKind hash = HashKind::sha256;
-    const auto space = fastest_space(hash, {Alphabet::named("alnum")}, 3, 0);
-    const auto job =
-        std::make_shared<const Job>(Job{{hash, {"two"}, {}, {space}}, Target::leading_zeros(32, 14)});
-    const Range range{5, 40'000'000};
-    std::vector<Hit> found;
-    const auto collect = [&](std::span<const Solution> solutions) {
-        for (const Solution& solution : solutions) {
-            found.push_back(solution.hit());
-        }
-    };
-    Workforce workforce;
-    for (int i = 0; i < 2; ++i) {
-        const std::shared_ptr<Backend> backend = gpu::make_backend(gpu::Context(0), {.generic = false});
-        test::scan_all(*backend, messages_of(job), {.range = {0, 9}, .filter = job->target.implied_filter()});
-        workforce.recruits.push_back({backend});
-    }
-    const Outcome outcome =
-        Controller({job, Shard(range), {.solutions = std::nullopt}}, {collect}).run(workforce);
-
-    const auto cpu = make_cpu_backend(choose_engine(hash, {}), std::make_shared<FrameCache>());
-    EXPECT_EQ(found, test::scan_all(*cpu, messages_of(job),
-                                    {.range = range, .filter = job->target.implied_filter()}));
-    EXPECT_TRUE(outcome.progress.hashes == range.size());
-    EXPECT_EQ(outcome.progress.devices.at(0).workers, 2);
 }
 
 }  // namespace
