@@ -13,6 +13,7 @@
 #include <system_error>
 
 #include "base/error.hpp"
+#include "base/invisible_bytes.hpp"
 
 namespace noncegrid {
 namespace {
@@ -108,7 +109,7 @@ Bytes read_file(const std::string& path, std::size_t limit) {
 }
 
 std::string decode_text(ByteView saved) {
-    if (saved.starts_with("\xff\xfe") || saved.starts_with("\xfe\xff")) {
+    if (starts_as_utf16(saved)) {
         return from_utf16(saved);
     }
     return std::string(saved.substr(saved.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0));

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <atomic>
 #include <condition_variable>
 #include <cstring>
 #include <exception>
@@ -11,6 +12,7 @@
 #include <vector>
 
 #include "base/error.hpp"
+#include "base/invisible_bytes.hpp"
 #include "base/start_thread.hpp"
 #include "batch/line_reader.hpp"
 
@@ -119,6 +121,7 @@ private:
         std::vector<batch::Slice> messages;
         std::unique_ptr<BatchHasher> hasher;
         std::string lines;
+        std::optional<std::string> invisible_bytes;
         std::exception_ptr failure;
 
         /// Keeps the first failure for this worker's turn, so that all before it is still written.
@@ -164,6 +167,9 @@ private:
 
     void hash_chunk(Worker& worker) const {
         worker.messages.clear();
+        if (!task_.hex && !has_warned_) {
+            worker.invisible_bytes = find_invisible_bytes(worker.chunk.text, worker.chunk.first_line);
+        }
         worker.attempt(
             [&] { naming(reader_.name(), [&] { split_lines(worker.chunk, task_.hex, worker.messages); }); });
         if (worker.messages.empty()) {
@@ -182,6 +188,10 @@ private:
         std::unique_lock writing(writer_mutex_);
         turn_changed_[turn % kMaxLineThreads].wait(writing, [&] { return turn_ == turn; });
         if (!failure_) {
+            if (worker.invisible_bytes && !has_warned_.exchange(true)) {
+                task_.notify(Severity::warning,
+                             reader_.name() + ": " + *worker.invisible_bytes + "; it is part of the message");
+            }
             worker.attempt([&] { task_.write(worker.lines); });
             failure_ = worker.failure;
         }
@@ -194,6 +204,7 @@ private:
     const LineHashing& task_;
     const unsigned threads_ = std::clamp(task_.threads, 1U, kMaxLineThreads);
     std::stop_source stop_;
+    std::atomic<bool> has_warned_ = false;
 
     std::mutex reader_mutex_;
     LineReader reader_;

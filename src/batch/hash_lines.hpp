@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/notice.hpp"
 #include "batch/batch_hasher.hpp"
 
 namespace noncegrid {
@@ -20,6 +21,8 @@ struct LineHashing {
     BatchHasherFactory make_hasher;
     /// Gets whole lines of hex, from one thread at a time.
     std::function<void(std::string_view)> write;
+    /// Hears of the first line with invisible bytes.
+    Notify notify = [](Severity, const std::string&) {};
 };
 
 /// A bad line is an InputError that names it, thrown once the digests of all lines before it are written.

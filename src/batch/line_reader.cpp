@@ -1,6 +1,5 @@
 #include "batch/line_reader.hpp"
 
-#include <fcntl.h>
 #include <fmt/core.h>
 #include <poll.h>
 #include <sys/stat.h>
@@ -10,6 +9,7 @@
 #include <cerrno>
 
 #include "base/error.hpp"
+#include "base/invisible_bytes.hpp"
 
 namespace noncegrid {
 namespace {
@@ -54,11 +54,9 @@ void require_line_within_limit(ByteView text, std::uint64_t line) {
 
 }  // namespace
 
-LineReader::LineReader(const std::string& path)
-    : name_(file_name(path)),
-      file_(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
+LineReader::LineReader(const std::string& path) : name_(file_name(path)), file_(open_input(path)) {
     struct stat status {};
-    if (!file_ || fstat(file_.get(), &status) != 0) {
+    if (fstat(file_.get(), &status) != 0) {
         throw InputError(fmt::format("can't read {}: {}", name_, errno_text()));
     }
     file_bytes_ = S_ISREG(status.st_mode) ? status.st_size : 0;
@@ -86,11 +84,11 @@ void LineReader::read_more() {
 }
 
 void LineReader::drop_byte_order_mark() {
-    if (unread().starts_with("\xff\xfe") || unread().starts_with("\xfe\xff")) {
+    if (starts_as_utf16(unread())) {
         throw InputError("the text is UTF-16; save it as UTF-8, or give raw bytes with --hex");
     }
-    if (unread().starts_with("\xef\xbb\xbf")) {
-        taken_ += 3;
+    if (unread().starts_with(kByteOrderMark)) {
+        taken_ += kByteOrderMark.size();
     }
 }
 

@@ -115,6 +115,19 @@ Digest Commit::id() const {
     return openssl_hash(hash, object_header(text.size()) + text);
 }
 
+std::vector<std::string> Commit::parents() const {
+    constexpr ByteView label = "\nparent ";
+    std::vector<std::string> ids;
+    // They follow the first line, which names the tree.
+    ByteView rest = ByteView(text).substr(std::min(text.find('\n'), text.size()));
+    while (rest.starts_with(label)) {
+        rest.remove_prefix(label.size());
+        ids.emplace_back(rest.substr(0, rest.find('\n')));
+        rest.remove_prefix(ids.back().size());
+    }
+    return ids;
+}
+
 Puzzle git_puzzle(const Commit& commit, const Target& target) {
     const PaddingPlace place = find_padding_place(commit.text);
     const std::size_t unpadded = place.before.size() + place.after.size();
@@ -124,6 +137,17 @@ Puzzle git_puzzle(const Commit& commit, const Target& target) {
 
     const Bytes prefix = object_header(unpadded + space.length_at(0)) + place.before;
     const Messages messages{commit.hash, {prefix}, place.after, {space}};
+    messages.validate();
+    return {{messages, target}, render_commit};
+}
+
+Puzzle unchanged_commit_puzzle(const Commit& commit, const Target& target) {
+    // The last byte stands in for the nonce, and the space ends before that byte would change.
+    Bytes prefix = object_header(commit.text.size()) + commit.text;
+    const Bytes symbols{prefix.back(), static_cast<char>(prefix.back() ^ 1)};
+    prefix.pop_back();
+    const NonceSpace space(numeral_pattern(Alphabet(symbols), 1, {0}), 0, 0);
+    const Messages messages{commit.hash, {prefix}, {}, {space}};
     messages.validate();
     return {{messages, target}, render_commit};
 }

@@ -12,12 +12,17 @@ struct Commit {
     Bytes text;
 
     Digest id() const;
+    /// The ids that its text names.
+    std::vector<std::string> parents() const;
 };
 
 /// Padding from an earlier search is replaced. Throws InputError for a signature that is not PGP or SSH.
 Puzzle git_puzzle(const Commit& commit, const Target& target);
 
-/// The commit that a solution of `git_puzzle` stands for.
+/// A puzzle whose only nonce leaves the commit as it is, for one that wins already.
+Puzzle unchanged_commit_puzzle(const Commit& commit, const Target& target);
+
+/// The commit that a solution of either puzzle stands for.
 Commit solved_commit(const Messages& messages, const Solution& solution);
 
 Verdict verify_commit(const Commit& commit, const Target& target);

@@ -1,11 +1,18 @@
 #include "puzzles/git_repository.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <iterator>
+#include <sstream>
 
 #include "base/error.hpp"
+#include "base/files.hpp"
 
 namespace noncegrid {
 namespace {
+
+constexpr std::size_t kMaxRevisionBytes = 1 << 16;
 
 /// The line of git's complaint that gives the cause; hints may come before and after it.
 std::string git_complaint(const ProgramResult& result) {
@@ -20,6 +27,23 @@ std::string git_complaint(const ProgramResult& result) {
                         : printable(text.substr(0, text.find('\n')));
 }
 
+std::vector<std::string> words_in(const std::string& text) {
+    std::istringstream stream(text);
+    return {std::istream_iterator<std::string>(stream), {}};
+}
+
+/// The refs that a rebase in the work tree of `git_folder` will set; "detached HEAD" gives two words.
+std::vector<std::string> refs_of_rebase(const std::filesystem::path& git_folder) {
+    std::string refs;
+    for (const char* name :
+         {"rebase-merge/head-name", "rebase-merge/update-refs", "rebase-apply/head-name"}) {
+        if (std::error_code ignored; std::filesystem::exists(git_folder / name, ignored)) {
+            refs += read_file(git_folder / name, kMaxMessageBytes) + "\n";
+        }
+    }
+    return words_in(refs);
+}
+
 }  // namespace
 
 ProgramResult GitRepository::git(std::vector<std::string> arguments, ByteView input) const {
@@ -28,8 +52,10 @@ ProgramResult GitRepository::git(std::vector<std::string> arguments, ByteView in
 }
 
 std::string GitRepository::resolve(const std::string& revision, const std::string& option) const {
-    // git would read the first as an option and the second as a commit to leave out.
-    if (revision.starts_with('-') || revision.starts_with('^')) {
+    // git would read the first as an option and the second as a commit to leave out. A zero byte would
+    // end the argument early, and the system refuses a very long one.
+    if (revision.starts_with('-') || revision.starts_with('^') || revision.find('\0') != std::string::npos ||
+        revision.size() > kMaxRevisionBytes) {
         throw InputError(fmt::format("{} is not a revision", quote(revision)));
     }
     std::vector<std::string> arguments{"rev-parse", "--verify", "--quiet", revision};
@@ -46,6 +72,14 @@ std::string GitRepository::resolve(const std::string& revision, const std::strin
             fmt::format("can't read {} from a git repository: {}", quote(revision), git_complaint(result)));
     }
     return std::string(trim(result.output));
+}
+
+HashKind GitRepository::object_format() const {
+    const ProgramResult result = git({"rev-parse", "--show-object-format"});
+    if (result.status != 0) {
+        throw InputError("can't read a git repository: " + git_complaint(result));
+    }
+    return trim(result.output) == "sha256" ? HashKind::sha256 : HashKind::sha1;
 }
 
 Commit GitRepository::read_commit(const std::string& revision) const {
@@ -72,7 +106,48 @@ BranchTip GitRepository::branch_at(const std::string& revision, const Digest& co
         throw InputError(fmt::format(
             "{} is neither a branch nor the commit at HEAD, so there is nothing to move", quote(revision)));
     }
+    if (is_being_rebased(ref)) {
+        throw InputError(printable(ref) + " is being rebased; finish or abort the rebase first");
+    }
     return {ref, commit};
+}
+
+History GitRepository::history_of(const Commit& commit) const {
+    const std::string id = commit.id().hex();
+    const std::vector<std::string> stored = commit.parents();
+    if (words_in(git({"rev-parse", id + "^@"}).output) == stored) {
+        return git({"cat-file", "commit", id}).output == commit.text ? History::as_stored
+                                                                     : History::overridden;
+    }
+    if (stored.empty()) {
+        return History::overridden;
+    }
+    // --missing keeps a partial clone from fetching. Newer gits then print what is missing, and older ones
+    // fail.
+    const ProgramResult walked = git({"rev-list", "--quiet", "--missing=print", "--stdin"},
+                                     fmt::format("{}\n", fmt::join(stored, "\n")));
+    return walked.status == 0 && walked.output.empty() ? History::overridden : History::incomplete;
+}
+
+std::filesystem::path GitRepository::git_folder(const std::string& option) const {
+    return std::filesystem::path(folder_) / trim(git({"rev-parse", option}).output);
+}
+
+bool GitRepository::is_rebasing() const {
+    return !refs_of_rebase(git_folder("--git-dir")).empty();
+}
+
+bool GitRepository::is_being_rebased(const std::string& ref) const {
+    std::vector<std::filesystem::path> folders{git_folder("--git-common-dir")};
+    std::error_code none;
+    for (const auto& work_tree : std::filesystem::directory_iterator(folders[0] / "worktrees", none)) {
+        folders.push_back(work_tree.path());
+    }
+    return ref != "HEAD" &&
+           std::any_of(folders.begin(), folders.end(), [&](const std::filesystem::path& folder) {
+               const std::vector<std::string> refs = refs_of_rebase(folder);
+               return std::find(refs.begin(), refs.end(), ref) != refs.end();
+           });
 }
 
 void GitRepository::write_commit(const Commit& commit) const {
@@ -96,13 +171,29 @@ void GitRepository::move_branch(BranchTip& tip, const Digest& to) const {
     if (tip.ref == "HEAD" && ref_name("HEAD") != "HEAD") {
         throw refuse("it is no longer detached");
     }
+    if (is_being_rebased(tip.ref)) {
+        throw refuse("it is being rebased");
+    }
     const ProgramResult result = git({"update-ref", "--no-deref", "--create-reflog", "-m", "noncegrid: amend",
                                       tip.ref, to.hex(), tip.commit.hex()});
     if (result.status != 0) {
         throw refuse(git_complaint(result));
     }
     tip.commit = to;
-    tip.has_moved = true;
+}
+
+std::vector<std::string> GitRepository::carry_notes(const Digest& from, const Digest& to) const {
+    std::vector<std::string> refs =
+        words_in(git({"for-each-ref", "--format=%(refname)", "refs/notes"}).output);
+    const auto lacks_note = [&](const std::string& ref, const Digest& commit) {
+        return git({"notes", "--ref", ref, "list", commit.hex()}).status != 0;
+    };
+    std::erase_if(refs, [&](const std::string& ref) { return lacks_note(ref, from); });
+    if (!refs.empty()) {
+        git({"notes", "copy", "--for-rewrite=amend"}, from.hex() + " " + to.hex() + "\n");
+    }
+    std::erase_if(refs, [&](const std::string& ref) { return !lacks_note(ref, to); });
+    return refs;
 }
 
 }  // namespace noncegrid

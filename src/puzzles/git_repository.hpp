@@ -1,6 +1,7 @@
 // Reads and writes commits and branches by running git.
 #pragma once
 
+#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -14,7 +15,16 @@ struct BranchTip {
     /// "refs/heads/…" or "HEAD".
     std::string ref;
     Digest commit;
-    bool has_moved = false;
+};
+
+/// A shallow clone, a graft or a replace ref gives a commit another history than its text does. They know the
+/// commit by its id, so they don't apply to a padded copy.
+enum class History {
+    as_stored,
+    /// The copy will show other ancestors, or another content.
+    overridden,
+    /// The copy will name ancestors that the repository lacks.
+    incomplete,
 };
 
 /// Throws InputError for a missing repository or revision, and ResourceError if git can't run or write.
@@ -23,6 +33,8 @@ public:
     /// `folder` is any folder within the repository.
     explicit GitRepository(std::string folder = ".") : folder_(std::move(folder)) {}
 
+    HashKind object_format() const;
+
     /// The object as it is stored, whatever a replace ref shows in its place. A tag gives its commit.
     Commit read_commit(const std::string& revision) const;
 
@@ -30,12 +42,25 @@ public:
     /// the tip of the branch named, or of the current one.
     BranchTip branch_at(const std::string& revision, const Digest& commit) const;
 
+    History history_of(const Commit& commit) const;
+
+    /// Whether this work tree is in the middle of a rebase.
+    bool is_rebasing() const;
+
     void write_commit(const Commit& commit) const;
 
     /// Moves `tip`, through the reflog, unless something else has moved it.
     void move_branch(BranchTip& tip, const Digest& to) const;
 
+    /// Copies notes as `git commit --amend` would, going by `notes.rewriteRef`. Returns the refs of those
+    /// that stay behind.
+    std::vector<std::string> carry_notes(const Digest& from, const Digest& to) const;
+
 private:
+    /// The folder that `git rev-parse` gives for `option`.
+    std::filesystem::path git_folder(const std::string& option) const;
+    /// Whether a rebase in any work tree will set `ref` when it ends.
+    bool is_being_rebased(const std::string& ref) const;
     ProgramResult git(std::vector<std::string> arguments, ByteView input = {}) const;
     /// The output of `git rev-parse --verify`, with `option` if it is not empty.
     std::string resolve(const std::string& revision, const std::string& option = {}) const;

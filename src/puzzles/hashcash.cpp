@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "base/error.hpp"
 
@@ -15,7 +16,6 @@ using std::chrono::sys_seconds;
 
 constexpr std::size_t kStampFields = 7;
 constexpr std::size_t kMaxStampBytes = 16384;
-constexpr std::size_t kMintedDateDigits = 6;
 /// 96 bits, as many as the hashcash tool draws.
 constexpr std::size_t kRandomSymbols = 16;
 /// The counter ends the stamp. From this length on it fills the last block and leaves x five symbols or
@@ -42,6 +42,15 @@ bool is_stamp_symbols(std::string_view text) {
     return text.find_first_not_of(symbols) == std::string_view::npos;
 }
 
+/// `text` is UTF-8, in which U+0080 to U+009F are 0xc2 and a byte below 0xa0.
+bool has_control_character(std::string_view text) {
+    std::uint8_t before = 0;
+    return std::any_of(text.begin(), text.end(), [&](char each) {
+        const auto byte = static_cast<std::uint8_t>(each);
+        return byte < ' ' || byte == 0x7f || (std::exchange(before, byte) == 0xc2 && byte < 0xa0);
+    });
+}
+
 void check_stamp_field(std::string_view name, std::string_view value, std::size_t limit) {
     if (value.size() > limit) {
         throw InputError(fmt::format("the {} has {} bytes; the limit is {}", name, value.size(), limit));
@@ -50,7 +59,7 @@ void check_stamp_field(std::string_view name, std::string_view value, std::size_
         throw InputError(
             fmt::format("the {} {} has a colon, which separates a stamp's fields", name, quote(value)));
     }
-    if (printable(value) != value) {
+    if (!is_utf8(value) || has_control_character(value)) {
         throw InputError(
             fmt::format("the {} {} has a control character or is not UTF-8", name, quote(value)));
     }
@@ -61,14 +70,17 @@ std::chrono::year_month_day utc_day(sys_seconds time) {
 }
 
 /// The date, then the random field.
-std::string fresh_stamp_memo(sys_seconds now) {
+std::string fresh_stamp_memo(sys_seconds now, std::size_t date_digits) {
     std::array<unsigned char, kRandomSymbols> random{};
     if (RAND_bytes(random.data(), static_cast<int>(random.size())) != 1) {
         throw ResourceError("OpenSSL's random generator failed");
     }
     const auto day = utc_day(now);
-    std::string memo =
-        fmt::format("{:02}{:02}{:02}", int{day.year()} % 100, unsigned{day.month()}, unsigned{day.day()});
+    const std::chrono::hh_mm_ss time(now - std::chrono::sys_days(day));
+    std::string memo = fmt::format("{:02}{:02}{:02}{:02}{:02}{:02}", int{day.year()} % 100,
+                                   unsigned{day.month()}, unsigned{day.day()}, time.hours().count(),
+                                   time.minutes().count(), time.seconds().count());
+    memo.resize(date_digits);
     const Alphabet base64 = Alphabet::named("base64");
     for (const unsigned char byte : random) {
         memo += base64[byte % base64.radix()];
@@ -76,9 +88,9 @@ std::string fresh_stamp_memo(sys_seconds now) {
     return memo;
 }
 
-bool is_stamp_memo(std::string_view memo) {
-    return memo.size() == kMintedDateDigits + kRandomSymbols &&
-           all_digits(memo.substr(0, kMintedDateDigits)) && is_stamp_symbols(memo);
+bool is_stamp_memo(std::string_view memo, std::size_t date_digits) {
+    return memo.size() == date_digits + kRandomSymbols && all_digits(memo.substr(0, date_digits)) &&
+           is_stamp_symbols(memo);
 }
 
 /// The moments that a stamp's date can stand for.
@@ -115,7 +127,7 @@ StampDate parse_stamp_date(std::string_view text, sys_seconds now) {
 /// Drops a mail header's name, and joins its folded lines.
 std::string unfold_stamp(std::string_view text) {
     constexpr std::string_view header_name = "x-hashcash:";
-    text = trim(text.substr(text.starts_with("\xef\xbb\xbf") ? 3 : 0));
+    text = trim(text.substr(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0));
     if (ascii_lower(text.substr(0, header_name.size())) != header_name) {
         return std::string(text);
     }
@@ -197,11 +209,14 @@ Puzzle hashcash_puzzle(const StampOrder& order, sys_seconds now, std::string_vie
     check_stamp_field("resource", resource, kMaxResourceBytes);
     check_stamp_field("extension", order.extension, kMaxExtensionBytes);
 
-    const std::string choices = is_stamp_memo(memo) ? std::string(memo) : fresh_stamp_memo(now);
+    const std::string choices =
+        is_stamp_memo(memo, order.date_digits) ? std::string(memo) : fresh_stamp_memo(now, order.date_digits);
     const Bytes prefix =
-        fmt::format("1:{}:{}:{}:{}:{}:", order.zero_bits, choices.substr(0, kMintedDateDigits),
-                    ascii_lower(resource), order.extension, choices.substr(kMintedDateDigits));
-    const FreeLength counter{Alphabet::named("base64"), kShortestCounter, kLongestCounter};
+        fmt::format("1:{}:{}:{}:{}:{}:", order.zero_bits, choices.substr(0, order.date_digits),
+                    order.keep_case ? std::string(resource) : ascii_lower(resource), order.extension,
+                    choices.substr(order.date_digits));
+    const FreeLength counter{Alphabet::named("base64"), order.counter_length.value_or(kShortestCounter),
+                             order.counter_length.value_or(kLongestCounter)};
     Messages messages{HashKind::sha1, {prefix}};
     messages.spaces = fastest_spaces(messages, counter);
 

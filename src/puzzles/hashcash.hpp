@@ -18,6 +18,12 @@ struct StampOrder {
     std::string resource;
     unsigned zero_bits = 20;
     std::string extension;
+    /// Otherwise the resource is put in lower case, as the hashcash tool does.
+    bool keep_case = false;
+    /// 6, 10 or 12: YYMMDD, with hhmm, or with ss too.
+    std::size_t date_digits = 6;
+    /// The counter's symbols; unset for the number that hashes fastest.
+    std::optional<std::size_t> counter_length;
 };
 
 /// The date comes from `now` and the random field from OpenSSL, unless `memo` is an earlier puzzle's.

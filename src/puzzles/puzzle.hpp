@@ -37,6 +37,17 @@ struct Puzzle {
     std::function<void()> finish;
 };
 
+/// A verdict, with what its puzzle has to add.
+struct Judgement : Verdict {
+    // NOLINTNEXTLINE(google-explicit-constructor): a puzzle with nothing to add just returns its verdict.
+    Judgement(Verdict verdict = {}) : Verdict(std::move(verdict)) {}
+
+    /// What a valid result has achieved, in the terms of its target: "23 trailing zero bits".
+    std::string achievement;
+    /// For its JSON record, besides `valid`, `hash`, `zero_bits` and `reason`.
+    std::vector<Field> fields;
+};
+
 /// `nonce`, where the bytes are valid UTF-8, and `nonce_hex`.
 std::vector<Field> nonce_fields(ByteView nonce);
 

@@ -2,10 +2,27 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "base/error.hpp"
 #include "base/numbers.hpp"
 
 namespace noncegrid {
+namespace {
+
+/// A range of lengths lets noncegrid pick one, which is not what everybody expects.
+std::string advice_on_lengths(const Job& job) {
+    if (!job.free_length || job.free_length->shortest == job.free_length->longest) {
+        return {};
+    }
+    const std::string searched = job.messages.spaces.size() == 1
+                                     ? fmt::format("length {}", job.messages.spaces[0].length_at(0))
+                                     : "one length for each line";
+    return fmt::format("only {} was searched; add --every-length to try each from {} to {}", searched,
+                       job.free_length->shortest, job.free_length->longest);
+}
+
+}  // namespace
 
 PrefixList parse_prefix_list(std::string_view text) {
     PrefixList list;
@@ -14,10 +31,6 @@ PrefixList parse_prefix_list(std::string_view text) {
         text.remove_prefix(std::min(text.size(), line.size() + 1));
         if (line.ends_with('\r')) {
             line.remove_suffix(1);
-        }
-        if (line.find('\r') != std::string_view::npos) {
-            throw InputError(
-                fmt::format("line {} holds a lone carriage return; end lines with LF or CRLF", number));
         }
         if (line.size() > kMaxMessageBytes) {
             throw InputError(
@@ -37,16 +50,27 @@ PrefixList parse_prefix_list(std::string_view text) {
     return list;
 }
 
+const Alphabet& alphabet_of(const NonceChoice& choice) {
+    const auto* free = std::get_if<FreeLength>(&choice);
+    return free != nullptr ? free->alphabet : std::get<NonceSpace>(choice).pattern().slots[0].alphabet;
+}
+
 NonceChoice parse_length(std::string_view text, const Alphabet& alphabet) {
     if (trim(text) == "auto") {
         return FreeLength{alphabet};
     }
-    const std::size_t dots = text.find("..");
-    const std::size_t shortest = parse_number(text.substr(0, dots), 1, kMaxNonceBytes);
-    if (dots == std::string_view::npos) {
-        return NonceSpace::padded(alphabet, shortest);
+    try {
+        const std::size_t dots = text.find("..");
+        const std::size_t shortest = parse_number(text.substr(0, dots), 1, kMaxNonceBytes);
+        if (dots == std::string_view::npos) {
+            return NonceSpace::padded(alphabet, shortest);
+        }
+        return FreeLength{alphabet, shortest, parse_number(text.substr(dots + 2), shortest, kMaxNonceBytes)};
+    } catch (const InputError&) {
+        throw InputError(
+            fmt::format("{} is not N, MIN..MAX or auto, with lengths from 1 to {}, as in 8 or 4..12",
+                        quote(text), kMaxNonceBytes));
     }
-    return FreeLength{alphabet, shortest, parse_number(text.substr(dots + 2), shortest, kMaxNonceBytes)};
 }
 
 NonceSpace parse_binary_form(std::string_view text) {
@@ -75,8 +99,8 @@ Puzzle text_puzzle(TextPuzzle text) {
     }
     job.messages.validate();
 
-    const auto render = [lines, binary = text.binary](const Solution& solution) {
-        Rendering shown{(binary ? to_hex(solution.nonce()) : solution.nonce()) + "\t" + solution.hash().hex(),
+    const auto render = [lines, form = nonce_form(text)](const Solution& solution) {
+        Rendering shown{show_nonce(solution.nonce(), form) + "\t" + solution.hash().hex(),
                         nonce_fields(solution.nonce())};
         if (!lines->empty()) {
             const std::string line = std::to_string((*lines)[solution.message()]);
@@ -85,7 +109,47 @@ Puzzle text_puzzle(TextPuzzle text) {
         }
         return shown;
     };
-    return {std::move(job), render};
+    std::string advice = advice_on_lengths(job);
+    return {.job = std::move(job), .render = render, .advice_if_exhausted = std::move(advice)};
+}
+
+NonceForm nonce_form(const TextPuzzle& text) {
+    if (text.binary) {
+        return NonceForm::hex;
+    }
+    const ByteView symbols = alphabet_of(text.nonce).symbols();
+    const auto is_control = [](char byte) { return static_cast<std::uint8_t>(byte) < ' ' || byte == '\x7f'; };
+    return std::any_of(symbols.begin(), symbols.end(), is_control) ? NonceForm::escaped : NonceForm::raw;
+}
+
+std::string show_nonce(ByteView nonce, NonceForm form) {
+    if (form != NonceForm::escaped) {
+        return form == NonceForm::hex ? to_hex(nonce) : std::string(nonce);
+    }
+    std::string shown;
+    for (const char byte : nonce) {
+        const bool is_plain = byte >= ' ' && byte <= '~' && byte != '\\';
+        shown += is_plain ? std::string(1, byte) : "\\x" + to_hex({&byte, 1});
+    }
+    return shown;
+}
+
+Bytes read_nonce(std::string_view shown, NonceForm form) {
+    if (form != NonceForm::escaped) {
+        return form == NonceForm::hex ? parse_hex(shown) : Bytes(shown);
+    }
+    constexpr std::size_t escape_size = 4;
+    Bytes nonce;
+    for (std::size_t at = shown.find('\\'); at != std::string_view::npos; at = shown.find('\\')) {
+        const std::string_view escape = shown.substr(at, escape_size);
+        const Bytes byte = escape.starts_with("\\x") ? parse_hex(escape.substr(2)) : "";
+        if (byte.size() != 1) {
+            throw InputError(quote(escape) + " is not an escape such as \\x0a");
+        }
+        nonce.append(shown.substr(0, at)).append(byte);
+        shown.remove_prefix(at + escape_size);
+    }
+    return nonce.append(shown);
 }
 
 }  // namespace noncegrid

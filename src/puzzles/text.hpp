@@ -22,6 +22,8 @@ PrefixList parse_prefix_list(std::string_view text);
 /// A fixed space, or one whose length noncegrid may choose.
 using NonceChoice = std::variant<NonceSpace, FreeLength>;
 
+const Alphabet& alphabet_of(const NonceChoice& choice);
+
 /// Reads "N", "MIN..MAX" or "auto".
 NonceChoice parse_length(std::string_view text, const Alphabet& alphabet);
 /// Reads "le32", "be32", "le64" or "be64".
@@ -38,5 +40,19 @@ struct TextPuzzle {
 };
 
 Puzzle text_puzzle(TextPuzzle text);
+
+/// How plain output shows a nonce.
+enum class NonceForm {
+    raw,
+    hex,
+    /// With \xNN for a backslash and each byte that is not printable ASCII. It is used only where the
+    /// alphabet has a control character, which could break the line.
+    escaped,
+};
+
+NonceForm nonce_form(const TextPuzzle& text);
+std::string show_nonce(ByteView nonce, NonceForm form);
+/// Undoes `show_nonce`. Throws InputError.
+Bytes read_nonce(std::string_view shown, NonceForm form);
 
 }  // namespace noncegrid

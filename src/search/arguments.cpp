@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <numeric>
 
 #include "base/bytes.hpp"
@@ -24,6 +25,13 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
         }
     }
     return row.back();
+}
+
+bool uses_up_stdin(const std::string& path) {
+    // A file that was redirected to stdin starts anew each time that /dev/stdin is opened.
+    std::error_code ignored;
+    return path == "-" || ((path == "/dev/stdin" || path == "/dev/fd/0") &&
+                           !std::filesystem::is_regular_file(path, ignored));
 }
 
 }  // namespace
@@ -71,6 +79,24 @@ const Command* Command::subcommand(std::string_view word) const {
     const auto found = std::find_if(subcommands.begin(), subcommands.end(),
                                     [&](const Command& each) { return each.name == word; });
     return found == subcommands.end() ? nullptr : &*found;
+}
+
+void Command::require_stdin_once(const Arguments& arguments) const {
+    std::vector<std::string> readers;
+    for (const Option& option : options()) {
+        if (option.value_name == "FILE" && uses_up_stdin(arguments.text(option.name).value_or(""))) {
+            readers.push_back("--" + option.name);
+        }
+    }
+    if (input.name == "FILE") {
+        readers.insert(readers.end(),
+                       std::count_if(arguments.inputs.begin(), arguments.inputs.end(), uses_up_stdin),
+                       input.name);
+    }
+    if (readers.size() > 1) {
+        throw InputError(
+            fmt::format("{} and {} both read stdin, which serves only once", readers[0], readers[1]));
+    }
 }
 
 std::string suggestion(std::string_view word, const std::vector<std::string>& known, std::string_view lead) {

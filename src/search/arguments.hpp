@@ -53,6 +53,8 @@ struct Arguments {
     std::vector<std::string> inputs;
     /// Hears of doubtful input.
     Notify notify = [](Severity, const std::string&) {};
+    /// Set where a search is only planned or timed, so that the puzzle must not take a known answer.
+    bool is_trial = false;
 
     bool has(const std::string& name) const { return values.contains(name); }
 
@@ -65,6 +67,21 @@ struct Arguments {
             return std::optional<Value>();
         }
         return std::optional<Value>(naming("--" + name, [&] { return parse(given->second); }));
+    }
+
+    /// Runs `parse` on a value of the option `name` that may be a slip. `doubt`, unless it is empty, is added
+    /// to an InputError, or else becomes a warning.
+    template <class Parse>
+    auto doubting(const std::string& name, const std::string& doubt, Parse&& parse) const {
+        try {
+            auto value = parse();
+            if (!doubt.empty()) {
+                notify(Severity::warning, "--" + name + ": " + doubt);
+            }
+            return value;
+        } catch (const InputError& error) {
+            throw InputError(error.what() + (doubt.empty() ? "" : "; " + doubt));
+        }
     }
 
     std::optional<std::string> text(const std::string& name) const;
@@ -96,6 +113,8 @@ struct Command {
     std::vector<Option> options() const;
     /// Null if there is none of that name.
     const Command* subcommand(std::string_view word) const;
+    /// Throws InputError if two of the files in `arguments` are stdin, since the second would be empty.
+    void require_stdin_once(const Arguments& arguments) const;
 };
 
 /// "; did you mean NAME?" for the nearest of the `known` names, after `lead`; empty if none is near.

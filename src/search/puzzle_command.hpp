@@ -10,6 +10,9 @@
 
 namespace noncegrid {
 
+/// Judges one line of a search's plain output. It serves one thread at a time.
+using LineJudge = std::function<Judgement(std::string_view line)>;
+
 struct PuzzleCommand {
     std::string name;
     std::string summary;
@@ -28,7 +31,14 @@ struct PuzzleCommand {
     Input verify_input;
     std::vector<OptionGroup> verify_groups;
     std::string verify_example;
-    std::function<Verdict(const Arguments&)> verify;
+    std::function<Judgement(const Arguments&)> verify;
+
+    /// For --each, `verify` is called for every line, with the line as its input. A puzzle whose result is an
+    /// option names it here instead; its lines hold that value, and may go on with a tab and the hash.
+    std::string result_option;
+    /// If set, it replaces those calls, so that options and files are read only once. The judge throws
+    /// InputError for a malformed line.
+    std::function<LineJudge(const Arguments&)> make_line_judge;
 };
 
 /// Every puzzle, in the order of the help.

@@ -38,7 +38,7 @@ OptionGroup config_options() {
 }
 
 OptionGroup range_options() {
-    return {"Range and results (N is decimal, 0x... or 2^K)",
+    return {"Range and results (N may be written 1000, 1_000, 1e3, 0x3e8 or 2^10)",
             {{"solutions", "N", "The N solutions with the lowest indices (default 1)", "goal"},
              {"all", "", "Every solution in the range, in index order", "goal"},
              {"any", "", "The first solution that any worker finds", "goal"},
@@ -91,6 +91,7 @@ std::vector<Command> puzzle_subcommands(
 
 Puzzle make_one_puzzle(const PuzzleCommand& command, Arguments arguments) {
     arguments.inputs.resize(std::min<std::size_t>(arguments.inputs.size(), 1));
+    arguments.is_trial = true;
     return command.make(arguments, {});
 }
 

@@ -15,6 +15,25 @@ Target parse_threshold(std::size_t size, const std::string& text) {
     return Target::at_most(parse_hex_number(size, text));
 }
 
+/// Nobody writes a decimal number with a leading zero, while most targets in hex have one.
+bool looks_decimal(std::string_view text) {
+    text = trim(text);
+    return !text.empty() && text[0] != '0' && text.find_first_not_of("0123456789") == std::string_view::npos;
+}
+
+std::optional<Target> read_threshold(const Arguments& arguments, std::size_t size) {
+    if (arguments.has("below")) {
+        return arguments.read("below", [&](const std::string& text) {
+            return Target::at_most(parse_highest_below(size, text));
+        });
+    }
+    return arguments.read("target", [&](const std::string& text) {
+        return arguments.doubting(
+            "target", looks_decimal(text) ? "this is read as hex; for a decimal number use --below" : "",
+            [&] { return parse_threshold(size, text); });
+    });
+}
+
 Target parse_compact_target(std::size_t size, const std::string& text) {
     const Digest threshold = expand_compact_bits(parse_compact_bits(text));
     if (threshold.size() != size) {
@@ -58,7 +77,8 @@ OptionGroup target_options() {
              {"mask", "HEX", "With --value: hash AND mask equals value", "target"},
              {"value", "HEX", "See --mask", "target"},
              {"target", "HEX", "As a big-endian number it is at most HEX", "target"},
-             {"bits", "HEX", "The same in Bitcoin's compact form, such as 1d00ffff", "target"}}};
+             {"bits", "HEX", "The same in Bitcoin's compact form, such as 1d00ffff", "target"},
+             {"below", "N", "As a big-endian number it is less than N: decimal, 0x... or 2^K", "target"}}};
 }
 
 OptionGroup search_target_options() {
@@ -71,12 +91,11 @@ OptionGroup search_target_options() {
     return group;
 }
 
-std::optional<Target> read_target(const Arguments& arguments, HashKind hash) {
-    const std::size_t size = traits(hash).digest_bytes();
+std::optional<Target> read_target(const Arguments& arguments, std::size_t size) {
     const std::string ends = arguments.has("starts-with") ? "starts-with" : "ends-with";
     const std::string mask = arguments.has("mask") ? "mask" : "value";
     for (const char* leading : {"zero-bits", "best"}) {
-        arguments.allow_one_of({leading, "trailing-zero-bits", ends, mask, "target", "bits"});
+        arguments.allow_one_of({leading, "trailing-zero-bits", ends, mask, "target", "bits", "below"});
     }
     if (arguments.has("zero-bits") || arguments.has("best")) {
         return Target::leading_zeros(size, arguments.number("zero-bits", 0, 8 * size).value_or(0));
@@ -91,7 +110,11 @@ std::optional<Target> read_target(const Arguments& arguments, HashKind hash) {
         return arguments.read("bits",
                               [&](const std::string& text) { return parse_compact_target(size, text); });
     }
-    return arguments.read("target", [&](const std::string& text) { return parse_threshold(size, text); });
+    return read_threshold(arguments, size);
+}
+
+std::optional<Target> read_target(const Arguments& arguments, HashKind hash) {
+    return read_target(arguments, traits(hash).digest_bytes());
 }
 
 Target require_target(const Arguments& arguments, HashKind hash) {

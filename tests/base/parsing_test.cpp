@@ -1,12 +1,15 @@
 #include <gmock/gmock.h>
 
+#include <filesystem>
 #include <random>
 
 #include "base/error.hpp"
 #include "base/files.hpp"
+#include "base/invisible_bytes.hpp"
 #include "base/numbers.hpp"
 #include "hashes/hash_kind.hpp"
 #include "tests/support/exact_hits.hpp"
+#include "tests/support/temporary_folder.hpp"
 
 namespace noncegrid {
 namespace {
@@ -61,6 +64,45 @@ TEST(Numbers, ReadsDecimalHexAndPowersUpToTheTopOfTheSpace) {
     }
 }
 
+TEST(Numbers, MayHaveUnderscoresOrAnExponent) {
+    for (const char* text : {"2_500_000", "25e5", "2.5e6", "2.50E+06", "2500000.0e0"}) {
+        EXPECT_TRUE(parse_index(text) == 2'500'000) << text;
+    }
+    EXPECT_EQ(to_decimal(parse_index("3e38")), "3" + std::string(38, '0'));
+    for (const char* bad : {"_1", "1_", "1.000", "1,000", "2.55e1", "e3", "1e", ".e1", "1e2.5", "4e38",
+                            "1e99999999999999999999"}) {
+        EXPECT_THROW(parse_index(bad), InputError) << bad;
+    }
+}
+
+TEST(Durations, AddUpFallingUnits) {
+    EXPECT_DOUBLE_EQ(parse_duration("1h30m").count(), 5400);
+    EXPECT_DOUBLE_EQ(parse_duration("1d 2h 3m 4s 500ms").count(), 93784.5);
+    for (const char* bad : {"1h30", "30m1h", "1m1m", "h30m", "1 2"}) {
+        EXPECT_THROW(parse_duration(bad), InputError) << bad;
+    }
+}
+
+TEST(Printable, ShowsCharactersThatHideOrTurnText) {
+    EXPECT_EQ(printable("a\xe2\x80\xae"
+                        "b\xe2\x80\xac\xef\xbb\xbf世"),
+              R"(a\xe2\x80\xaeb\xe2\x80\xac\xef\xbb\xbf世)");
+}
+
+TEST(InvisibleBytes, AreFoundWhereverTheyLie) {
+    Bytes clean;
+    while (clean.size() < 400) {
+        clean += "a\r\n";
+    }
+    EXPECT_EQ(find_invisible_bytes(clean), std::nullopt);
+    for (const Bytes& bytes : {"\0"s, "\r"s, Bytes(kByteOrderMark)}) {
+        for (std::size_t line = 0; 3 * line <= clean.size(); ++line) {
+            EXPECT_THAT(find_invisible_bytes(Bytes(clean).insert(3 * line, bytes), 10).value_or(""),
+                        testing::StartsWith("line " + std::to_string(10 + line) + " has"));
+        }
+    }
+}
+
 TEST(Durations, ReadsEachUnit) {
     const std::pair<const char*, double> cases[] = {{"500ms", 0.5}, {"30s", 30},    {"5m", 300},
                                                     {"2h", 7200},   {"7d", 604800}, {" 1.5 ", 1.5}};
@@ -92,11 +134,31 @@ TEST(SavedText, ReadsTheSameInEachEncoding) {
         EXPECT_EQ(decode_text(saved), "aé");
     }
     EXPECT_THAT([] { decode_text("\xff\xfe\n\0\x00\xd8"s); }, ThrowsMessage<InputError>(HasSubstr("line 2")));
+    EXPECT_THAT([] { decode_text("\xff\xfe\0\0z\0\0\0"s); }, ThrowsMessage<InputError>(HasSubstr("UTF-32")));
 }
 
 TEST(Files, AnEndlessOneIsRefusedAtItsLimit) {
     EXPECT_THAT([] { read_file("/dev/zero", 1 << 20); },
                 ThrowsMessage<InputError>(HasSubstr("limit of 1 MiB")));
+}
+
+TEST(Files, AnOversizedOneIsRefusedUnread) {
+    const test::TemporaryFolder folder;
+    replace_file(folder / "sparse", "");
+    // Reading as far as this limit would exhaust the memory.
+    constexpr std::size_t limit = std::size_t{1} << 40;
+    std::filesystem::resize_file(folder / "sparse", limit + 1);
+    EXPECT_THAT([&] { read_file(folder / "sparse", limit); }, ThrowsMessage<InputError>(HasSubstr("limit")));
+}
+
+TEST(Files, KeepTheirPermissionsWhenReplaced) {
+    const test::TemporaryFolder folder;
+    replace_file(folder / "file", "old");
+    for (const auto mode : {std::filesystem::perms(0600), std::filesystem::perms(0666)}) {
+        std::filesystem::permissions(folder / "file", mode);
+        replace_file(folder / "file", "new");
+        EXPECT_EQ(std::filesystem::status(folder / "file").permissions(), mode);
+    }
 }
 
 TEST(HashNames, MayBeSpelledAsInTheStandard) {

@@ -36,6 +36,38 @@ TEST(NonceSpace, ACountersSegmentsMeetWithoutGapsUpToTheTop) {
     }
 }
 
+TEST(NonceSpace, EveryLengthListsEachPaddedNumeralInTurn) {
+    const NonceSpace space = NonceSpace::every_length(Alphabet::named("digits"), 2, 4);
+    Index index = 0;
+    for (unsigned count = 100; count <= 10000; count *= 10) {
+        const Range indices{index, index + count - 1};
+        for (unsigned numeral = 0; numeral < count; ++numeral, ++index) {
+            const std::string nonce = std::to_string(count + numeral).substr(1);
+            ASSERT_EQ(space.nonce(index), nonce);
+            const Segment segment = space.segment_at(index);
+            ASSERT_TRUE(segment.indices == indices);
+            ASSERT_EQ(segment.pattern.write(space.numeral_at(index)), nonce);
+        }
+    }
+    EXPECT_TRUE(space.last_index() == index - 1);
+}
+
+TEST(NonceSpace, EveryLengthEndsAtTheHighestIndex) {
+    // Lengths 1 to 127 hold 2^128 - 2 nonces.
+    const NonceSpace space = NonceSpace::every_length(Alphabet("01"), 1, 500);
+    EXPECT_TRUE(space.last_index() == kMaxIndex);
+    EXPECT_EQ(space.nonce(kMaxIndex - 2), std::string(127, '1'));
+    EXPECT_EQ(space.nonce(kMaxIndex), std::string(127, '0') + "1");
+    EXPECT_TRUE(space.segment_at(kMaxIndex).indices == (Range{kMaxIndex - 1, kMaxIndex}));
+    EXPECT_EQ(NonceSpace::every_length(Alphabet("01"), 200, 201).nonce(kMaxIndex),
+              std::string(72, '0') + std::string(128, '1'));
+}
+
+TEST(Alphabets, OfLettersStartWithTheUpperCase) {
+    EXPECT_EQ(Alphabet::named("upper").symbols(), "ABCDEFGHIJKLMNOPQRSTUVWXYZ");
+    EXPECT_EQ(Alphabet::named("letters").symbols(), "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz");
+}
+
 TEST(NonceSpace, PaddedAndBinaryNoncesAreWrittenAsDocumented) {
     EXPECT_EQ(NonceSpace::padded(Alphabet::named("base64"), 4).nonce(64 * 27 + 63), "AAb/");
     EXPECT_TRUE(NonceSpace::padded(Alphabet("xyz"), 3).last_index() == 26);

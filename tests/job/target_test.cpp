@@ -96,5 +96,15 @@ TEST(CompactBits, AgreeWithOpenSslsBigNumbersAtEverySize) {
     }
 }
 
+TEST(Below, IsOneLessThanItsNumberUpToAllDigests) {
+    EXPECT_EQ(parse_highest_below(3, "1").hex(), "000000");
+    EXPECT_EQ(parse_highest_below(3, "1e6").hex(), "0f423f");
+    EXPECT_EQ(parse_highest_below(3, "0x010000").hex(), "00ffff");
+    EXPECT_EQ(parse_highest_below(64, "2^512").hex(), std::string(128, 'f'));
+    for (const char* bad : {"0", "0x1000001", "2^25", "2^999999", "ff"}) {
+        EXPECT_THROW(parse_highest_below(3, bad), InputError) << bad;
+    }
+}
+
 }  // namespace
 }  // namespace noncegrid

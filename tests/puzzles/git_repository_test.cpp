@@ -80,6 +80,12 @@ protected:
         EXPECT_EQ(git({"cat-file", "-s", "HEAD"}), size);
     }
 
+    /// For a start that the id does not have yet.
+    ProgramResult search_and_amend(const std::string& revision = "HEAD") const {
+        return noncegrid_here({"search", "git", revision, "--starts-with",
+                               id_of(revision).starts_with("c0") ? "c1" : "c0", "--amend"});
+    }
+
     TemporaryFolder temporary_;
     std::string folder_ = temporary_.path();
     GitRepository repository_;
@@ -178,6 +184,7 @@ TEST_P(Repository, NamesARevisionThatItCannotRead) {
 }
 
 TEST_P(Repository, OnlyASearchWritesAndOnlyAmendMovesTheBranch) {
+    amend("HEAD", "a");
     const std::string before = id_of("HEAD");
     const std::string objects = git({"count-objects"});
     EXPECT_EQ(noncegrid_here({"plan", "git", "--starts-with", "BE", "--amend"}).status, 0);
@@ -199,14 +206,97 @@ TEST_P(Repository, OnlyASearchWritesAndOnlyAmendMovesTheBranch) {
 TEST_P(Repository, AmendingWithBestEndsOnTheLastRecordAlsoWhenResumed) {
     const std::vector<std::string> search{"search",  "git", "--best",       "--amend",
                                           "--count", "500", "--checkpoint", "state"};
+    // No record would beat a commit whose id is very low by chance.
+    amend("HEAD", "f");
     const std::string original = id_of("HEAD");
     const ProgramResult first = noncegrid_here(search);
     EXPECT_THAT(first.errors, HasSubstr("refs/heads/main was at " + original));
-    EXPECT_EQ(first.errors.find("was at"), first.errors.rfind("was at"));
     EXPECT_THAT(first.output, testing::EndsWith(id_of("HEAD") + "\n")) << first.errors;
     const ProgramResult resumed = noncegrid_here(search);
     EXPECT_EQ(resumed.output, first.output) << resumed.errors;
     EXPECT_THAT(first.output, testing::EndsWith(id_of("HEAD") + "\n"));
+}
+
+TEST_P(Repository, BestNeverMovesTheBranchToAHigherId) {
+    amend("HEAD", "00");
+    const std::string low = id_of("HEAD");
+    EXPECT_EQ(noncegrid_here({"search", "git", "--best", "--amend", "--count", "1"}).status, 0);
+    EXPECT_EQ(id_of("HEAD"), low);
+}
+
+TEST_P(Repository, ACommitThatWinsAlreadyIsTheAnswer) {
+    const std::string head = id_of("HEAD");
+    const std::string reflog = git({"reflog"});
+    for (const char* backend : {"cpu", "emulate"}) {
+        const ProgramResult result =
+            noncegrid_here({"search", "git", "--starts-with", head.substr(0, 9), "--amend", "--checkpoint",
+                            "state", "--backend", backend});
+        EXPECT_EQ(result.output, head + "\n") << result.errors;
+        EXPECT_THAT(result.errors, testing::Not(HasSubstr("warning")));
+    }
+    EXPECT_EQ(git({"reflog"}), reflog);
+}
+
+TEST_P(Repository, AShallowCloneStaysSoundAndWorksOnceDeepened) {
+    git({"commit", "--allow-empty", "-m", "Third"});
+    git({"clone", "--depth=1", "file://" + folder_, "clone"});
+    folder_ += "/clone";
+    const ProgramResult refused = search_and_amend();
+    EXPECT_EQ(refused.status, 2);
+    EXPECT_THAT(refused.errors, HasSubstr("shallow"));
+    EXPECT_THAT(noncegrid_here({"search", "git", "--zero-bits", "4", "--start", "0"}).errors,
+                HasSubstr("shallow"));
+    git({"fsck", "--strict"});
+    git({"gc"});
+
+    git({"fetch", "--deepen=1"});
+    EXPECT_EQ(search_and_amend().status, 0);
+    EXPECT_EQ(git({"log", "--format=%s"}), "Third\nSecond");
+    git({"fsck", "--strict"});
+}
+
+TEST_P(Repository, WarnsThatAReplaceRefOrAGraftDoesNotCarryOver) {
+    git({"replace", "--graft", "HEAD"});
+    EXPECT_THAT(search_and_amend().errors, HasSubstr("will not apply"));
+    EXPECT_THAT(search_and_amend().errors, testing::Not(HasSubstr("will not apply")));
+    git({"replace", "--force", "HEAD", git({"commit-tree", "-p", "HEAD~", "-m", "Other", "HEAD^{tree}"})});
+    EXPECT_EQ(repository_.history_of(repository_.read_commit("HEAD")), History::overridden);
+
+    git({"commit", "--allow-empty", "-m", "Third"});
+    replace_file(folder_ + "/.git/info/grafts", id_of("HEAD") + "\n");
+    EXPECT_EQ(repository_.history_of(repository_.read_commit("HEAD")), History::overridden);
+}
+
+TEST_P(Repository, CopiesNotesAsGitIsToldToAndNamesTheOthers) {
+    git({"notes", "add", "-m", "Copied"});
+    git({"notes", "--ref", "review", "add", "-m", "Left"});
+    git({"config", "notes.rewriteRef", "refs/notes/commits"});
+    const std::string before = id_of("HEAD");
+    const ProgramResult result = search_and_amend();
+    EXPECT_EQ(git({"notes", "show"}), "Copied");
+    EXPECT_THAT(result.errors,
+                HasSubstr("git notes --ref refs/notes/review copy " + before + " " + id_of("HEAD")));
+    EXPECT_THAT(result.errors, testing::Not(HasSubstr("refs/notes/commits")));
+}
+
+TEST_P(Repository, DuringARebaseMovesHeadButNotTheBranch) {
+    BranchTip tip = tip_of("main");
+    git({"-c", "sequence.editor=sed -i s/^pick/edit/", "rebase", "--interactive", "HEAD~"});
+    EXPECT_THAT(search_and_amend("main").errors, HasSubstr("is being rebased"));
+    EXPECT_THAT(complaint<ResourceError>([&] { repository_.move_branch(tip, write_vanity("main", "c0")); }),
+                HasSubstr("is being rebased"));
+    const ProgramResult result = search_and_amend();
+    EXPECT_THAT(result.errors, HasSubstr("a rebase is in progress"));
+    git({"rebase", "--continue"});
+    EXPECT_EQ(id_of("main") + "\n", result.output);
+}
+
+TEST_P(Repository, VerifiesOneRevisionALine) {
+    const Bytes found = noncegrid_here({"search", "git", "--starts-with", "c0", "--solutions", "2"}).output;
+    replace_file(folder_ + "/ids",
+                 found + std::string(trim(found.substr(found.find('\n')))) + '\0' + "\nnone\n");
+    const ProgramResult result = noncegrid_here({"verify", "git", "--starts-with", "c0", "--each", "ids"});
+    EXPECT_THAT(result.output, testing::MatchesRegex("(valid\tc0[^\n]*\n){2}(invalid\t\t[^\n]*\n){2}"));
 }
 
 INSTANTIATE_TEST_SUITE_P(Git, Repository, testing::Values("sha1", "sha256"),

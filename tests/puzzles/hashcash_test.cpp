@@ -33,6 +33,8 @@ TEST(Hashcash, TheHashcashToolAcceptsOurStampsUpToTheLimits) {
              {"a", 9},
              {"Desk@Example.org", 9, "lane=2,5;urgent"},
              {"büro@example.org", 9},
+             {.resource = "a", .zero_bits = 9, .date_digits = 10, .counter_length = 4},
+             {.resource = "a", .zero_bits = 9, .date_digits = 12},
              {std::string(kMaxResourceBytes, 'r'), 9, std::string(kMaxExtensionBytes, 'x')}}) {
         const std::string stamp = mint(order);
         EXPECT_EQ(hashcash_tool_check(stamp, order.resource, "9"), 0) << stamp;
@@ -55,6 +57,12 @@ TEST(Hashcash, WritesTheUtcDateAndALowerCaseResource) {
     EXPECT_THAT(mint({" Desk@Example.ORG\r\n", 4, "K=v"}, kMarchFirst - 1s),
                 testing::MatchesRegex("1:4:260228:desk@example\\.org:K=v:[A-Za-z0-9+/]{16}:[A-Za-z0-9+/]+"));
     EXPECT_THAT(mint({"desk", 4}, kMarchFirst), testing::StartsWith("1:4:260301:"));
+}
+
+TEST(Hashcash, WritesTheTimeAndKeepsTheCaseIfAsked) {
+    EXPECT_THAT(
+        mint({.resource = "Desk", .zero_bits = 4, .keep_case = true, .date_digits = 12}, kMarchFirst - 62s),
+        testing::StartsWith("1:4:260228235858:Desk:"));
 }
 
 TEST(Hashcash, DrawsANewRandomFieldUnlessItHasAMemo) {

@@ -43,7 +43,7 @@ int run_hash(const Arguments& arguments) {
         log(Severity::info, "type one message a line; Ctrl-D ends");
     }
     hash_lines({path, arguments.has("hex"), hardware.threads.value_or(1), chosen_hashers(hardware, hash),
-                print_in_bulk});
+                print_in_bulk, log});
     return 0;
 }
 

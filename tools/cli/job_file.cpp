@@ -166,8 +166,8 @@ JobFile read_job_file(const std::string& path) {
     return file;
 }
 
-void merge_job_file(const JobFile& file, const Command& command, const Command& as_searched,
-                    Arguments& arguments) {
+std::vector<std::string> merge_job_file(const JobFile& file, const Command& command,
+                                        const Command& as_searched, Arguments& arguments) {
     if (file.entries.contains("puzzle")) {
         file.puzzle_among({command.name});
     }
@@ -183,17 +183,25 @@ void merge_job_file(const JobFile& file, const Command& command, const Command& 
             replaced_keys.insert(option.also_replaces.begin(), option.also_replaces.end());
         }
     }
+    std::vector<std::string> warnings;
     for (const Option& option : options) {
         const auto entry = file.entries.find(option.name);
         const auto value =
             entry == file.entries.end() ? std::nullopt : value_for(file, option, entry->second);
         if (value && !replaced.contains(option.family) && !replaced_keys.contains(option.name)) {
             arguments.values.try_emplace(option.name, *value);
+        } else if (value && option.name == "best" && !arguments.has("best")) {
+            warnings.push_back(
+                fmt::format("{}, line {}: best is dropped, since a target flag replaces the file's whole "
+                            "target; add --best to keep it",
+                            printable(file.path), entry->second.line));
         }
     }
-    if (const auto input = file.entries.find("input"); input != file.entries.end()) {
+    if (const auto input = file.entries.find("input");
+        input != file.entries.end() && !arguments.has("each")) {
         merge_input(file, input->second, command.input, arguments);
     }
+    return warnings;
 }
 
 }  // namespace noncegrid::cli

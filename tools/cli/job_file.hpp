@@ -30,8 +30,9 @@ struct JobFile {
 JobFile read_job_file(const std::string& path);
 
 /// Adds the file's settings to `arguments`, except where the flags already say something else. Keys that only
-/// `as_searched` knows are passed over, so that one file serves search, plan, bench and verify.
-void merge_job_file(const JobFile& file, const Command& command, const Command& as_searched,
-                    Arguments& arguments);
+/// `as_searched` knows are passed over, so that one file serves search, plan, bench and verify. Returns
+/// warnings, which can't be logged before the file's own log-level is known.
+std::vector<std::string> merge_job_file(const JobFile& file, const Command& command,
+                                        const Command& as_searched, Arguments& arguments);
 
 }  // namespace noncegrid::cli

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "base/bytes.hpp"
+#include "base/numbers.hpp"
 #include "tools/cli/job_file.hpp"
 #include "tools/cli/log.hpp"
 #include "tools/cli/output.hpp"
@@ -53,27 +54,36 @@ std::vector<std::string> names_of(const std::vector<Named>& items) {
     return names;
 }
 
-/// CLI11 wants the words reversed, and would take the next word as the value of `--prefix=`.
-std::vector<std::string> words_for_cli11(const std::vector<std::string>& words,
-                                         const std::vector<Option>& options) {
+/// CLI11 reads meanings into values: its versions differ on brackets, and on `--prefix=` with nothing after
+/// it. So it gets each value's place in `values` instead.
+struct MaskedWords {
+    /// Reversed, as CLI11 wants them.
+    std::vector<std::string> words;
+    std::vector<std::string> values;
+};
+
+MaskedWords mask_values(const std::vector<std::string>& words, const std::vector<Option>& options) {
     const auto takes_value = [&](const std::string& word) {
         return std::any_of(options.begin(), options.end(), [&](const Option& option) {
             return !option.value_name.empty() &&
                    ("--" + option.name == word || std::string{'-', option.short_name} == word);
         });
     };
-    std::vector<std::string> split;
-    for (std::size_t i = 0; i < words.size(); ++i) {
-        if (words[i].ends_with('=') && takes_value(words[i].substr(0, words[i].size() - 1))) {
-            split.insert(split.end(), {words[i].substr(0, words[i].size() - 1), ""});
+    MaskedWords masked;
+    auto word = words.begin();
+    for (; word != words.end() && *word != "--"; ++word) {
+        const bool is_long = word->starts_with("--");
+        const std::string name = word->substr(0, is_long ? word->find('=') : 2);
+        if (!takes_value(name) || (name == *word && word + 1 == words.end())) {
+            masked.words.push_back(*word);
             continue;
         }
-        split.push_back(words[i]);
-        if (takes_value(words[i]) && ++i < words.size()) {
-            split.push_back(words[i]);
-        }
+        masked.words.insert(masked.words.end(), {name, std::to_string(masked.values.size())});
+        masked.values.push_back(name == *word ? *++word : word->substr(name.size() + (is_long ? 1 : 0)));
     }
-    return {split.rbegin(), split.rend()};
+    masked.words.insert(masked.words.end(), word, words.end());
+    std::reverse(masked.words.begin(), masked.words.end());
+    return masked;
 }
 
 void refuse_late_subcommand(const Invocation& invocation, const std::string& word) {
@@ -123,8 +133,9 @@ std::optional<Arguments> parse_options(const Invocation& invocation) {
     CLI::App app;
     app.allow_extras();
     declare_options(app, *invocation.command);
+    MaskedWords masked = mask_values(invocation.words, options);
     try {
-        app.parse(words_for_cli11(invocation.words, options));
+        app.parse(masked.words);
     } catch (const CLI::CallForHelp&) {
         return std::nullopt;
     } catch (const CLI::ParseError& error) {
@@ -137,7 +148,9 @@ std::optional<Arguments> parse_options(const Invocation& invocation) {
             throw InputError("--" + option.name + " is given more than once");
         }
         if (!given.empty()) {
-            arguments.values[option.name] = option.value_name.empty() ? "" : given[0];
+            arguments.values[option.name] =
+                option.value_name.empty() ? ""
+                                          : masked.values.at(parse_number(given[0], 0, masked.values.size()));
         }
     }
     collect_inputs(arguments, app.remaining(), invocation);
@@ -178,7 +191,10 @@ void descend(Invocation& invocation, const Command& subcommand) {
 }  // namespace
 
 Invocation find_command(const Command& root, std::vector<std::string> words) {
-    if (!words.empty() && words[0] == "help") {
+    if (words.empty()) {
+        words.emplace_back("help");
+    }
+    if (words[0] == "help") {
         words.erase(words.begin());
         words.emplace_back("--help");
     }
@@ -216,13 +232,18 @@ int invoke(const Command& root, Invocation invocation) {
         print(help_page(invocation));
         return 0;
     }
+    std::vector<std::string> warnings;
     if (const auto path = arguments->text("config")) {
         const Command* as_searched = search.subcommand(command.name);
-        merge_job_file(job_file ? *job_file : read_job_file(*path), command,
-                       as_searched != nullptr ? *as_searched : command, *arguments);
+        warnings = merge_job_file(job_file ? *job_file : read_job_file(*path), command,
+                                  as_searched != nullptr ? *as_searched : command, *arguments);
     }
     configure_log(*arguments);
     arguments->notify = log;
+    command.require_stdin_once(*arguments);
+    for (const std::string& warning : warnings) {
+        log(Severity::warning, warning);
+    }
     return command.run(*arguments);
 }
 

@@ -13,6 +13,8 @@ namespace noncegrid::cli {
 namespace {
 
 constexpr double kHopelessChance = 0.1;
+/// Twelve hex digits.
+constexpr unsigned kBitsOfAKnownDigest = 48;
 constexpr Seconds kHopelessTime{86400};
 constexpr Seconds kQuietStart{0.3};
 /// Local devices are there from the first moment; a cluster's workers join within this.
@@ -27,10 +29,21 @@ double chance_within(double hashes, const Target& target) {
     return hashes > 0 ? -std::expm1(hashes * std::log1p(-target.probability())) : 0;
 }
 
-/// Whoever gives a whole digest knows that it has a preimage, so the odds for a random hash say nothing.
-bool seeks_known_preimage(const Target& target) {
+/// Whether the target asks for digits that are neither all zeros nor all ones.
+bool may_be_from_a_digest(const Target& target) {
     const Filter& filter = target.implied_filter();
-    return filter.bits() == filter.mask.bits() && filter.value.count_ones() > 0;
+    return filter.value.count_ones() > 0 && filter.value != filter.mask;
+}
+
+/// Whoever gives that much of a digest knows that it has a preimage, so the odds for a random hash say
+/// nothing.
+bool seeks_known_preimage(const Target& target) {
+    return may_be_from_a_digest(target) && target.implied_filter().bits() >= kBitsOfAKnownDigest;
+}
+
+/// The share of all hashes that are lower than `hash`.
+double chance_to_beat(const Digest& hash) {
+    return Target::at_most(hash).probability();
 }
 
 /// Its zero bits where a low hash is sought, or else the end of it that the target is about.
@@ -93,9 +106,16 @@ bool could_share_schedule(const Job& job, Index index) {
 }  // namespace
 
 void warn_if_range_is_hopeless(const Request& request) {
-    const double chance = chance_within(request.shard.size(), request.job->target);
-    if (chance < kHopelessChance && !seeks_known_preimage(request.job->target)) {
-        log(Severity::warning, "this range holds a solution with probability " + format_chance(chance));
+    const Target& target = request.job->target;
+    const NonceSpace& space = request.job->messages.space(0);
+    // Trying every length is for an answer that is known to be there, and so is a space of one nonce.
+    if (seeks_known_preimage(target) || space.shortest_of_several() != 0 || space.last_index() == 0) {
+        return;
+    }
+    if (const double chance = chance_within(request.shard.size(), target); chance < kHopelessChance) {
+        log(Severity::warning,
+            "this range holds a solution with probability " + format_chance(chance) +
+                (may_be_from_a_digest(target) ? ", unless the target was made from one of its nonces" : ""));
     }
 }
 
@@ -107,6 +127,27 @@ std::optional<Seconds> ProgressDisplay::expected_time(const Progress& progress) 
         return std::nullopt;
     }
     return Seconds(progress.expected_hashes / progress.rate);
+}
+
+std::optional<Seconds> ProgressDisplay::time_to_next_record(const Progress& progress) const {
+    if (request_.goal.order != Goal::Order::records || !progress.nearest || progress.rate <= 0) {
+        return std::nullopt;
+    }
+    return Seconds(1 / std::min(chance_to_beat(progress.nearest->hash), request_.job->target.probability()) /
+                   progress.rate);
+}
+
+void ProgressDisplay::announce_record(const Progress& progress) {
+    const auto next = time_to_next_record(progress);
+    if (!next || announced_ == progress.nearest->hash ||
+        !request_.job->target.accepts(progress.nearest->hash)) {
+        return;
+    }
+    announced_ = progress.nearest->hash;
+    log(Severity::info,
+        fmt::format("record: {} zero bits after {}{}", announced_->leading_zero_bits(),
+                    format_duration(progress.elapsed),
+                    progress.rate_is_settled ? "; the next is expected in " + format_duration(*next) : ""));
 }
 
 double ProgressDisplay::chance_by_now(const Progress& progress) const {
@@ -134,6 +175,9 @@ std::string ProgressDisplay::status_line(const Progress& progress) const {
     }
     if (progress.nearest) {
         parts.push_back("best " + hash_in_brief(progress.nearest->hash, request_.job->target));
+    }
+    if (const auto next = time_to_next_record(progress)) {
+        parts.push_back("next expected in " + format_duration(*next));
     }
     return fmt::to_string(fmt::join(parts, " | "));
 }
@@ -179,6 +223,7 @@ void ProgressDisplay::update(const Progress& progress) {
         print(progress_record(progress));
     }
     if (has_status_line() && progress.elapsed > kQuietStart) {
+        announce_record(progress);
         show_status(status_line(progress));
     } else if (progress.elapsed >= next_log_line_) {
         next_log_line_ = progress.elapsed + std::min(progress.elapsed, kLongestLogInterval);

@@ -1,4 +1,9 @@
 // The options of the `git` puzzle.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
 #include <memory>
 
 #include "puzzles/git_repository.hpp"
@@ -12,30 +17,99 @@ std::string read_revision(const Arguments& arguments) {
     return arguments.inputs.empty() ? "HEAD" : std::string(trim(arguments.inputs[0]));
 }
 
-/// With --amend, notes in `amended` where the branch stands before the search.
-Puzzle make_git(const Arguments& arguments, std::optional<BranchTip>& amended) {
+/// What a checkpoint remembers of a search that had nothing to change.
+constexpr std::string_view kUnchangedMemo = "unchanged";
+
+/// With --amend: the branch, and the last commit that the search has written for it.
+struct Amendment {
+    std::optional<BranchTip> tip;
+    std::optional<Digest> found;
+};
+
+/// Whether any one winner will do, and no checkpoint of a real search is being resumed.
+bool may_leave_unchanged(const Arguments& arguments, const std::string& memo) {
+    const auto given = [&](const char* name) { return arguments.has(name); };
+    const std::array asking_for_more{"best", "all", "solutions", "start", "shard"};
+    std::error_code ignored;
+    const bool resumes = std::filesystem::exists(arguments.text("checkpoint").value_or(""), ignored);
+    return !arguments.is_trial && std::none_of(asking_for_more.begin(), asking_for_more.end(), given) &&
+           (!resumes || memo == kUnchangedMemo);
+}
+
+void check_history(const Arguments& arguments, const GitRepository& repository, const Commit& commit) {
+    const History history = repository.history_of(commit);
+    if (history == History::incomplete) {
+        const std::string cause =
+            "the commit's parents are missing, as at the edge of a shallow clone or a graft, so git could "
+            "not show a padded copy; get them first, as with 'git fetch --deepen 1'";
+        if (arguments.has("amend") && !arguments.is_trial) {
+            throw InputError("--amend: " + cause);
+        }
+        arguments.notify(Severity::warning, cause);
+    } else if (history == History::overridden) {
+        arguments.notify(Severity::warning,
+                         "a replace ref, a graft or the edge of a shallow clone changes what git shows of "
+                         "this commit, and will not apply to the new one");
+    }
+}
+
+void move_branch(const Notify& notify, BranchTip& tip, const Digest& to) {
+    const GitRepository repository;
+    const Digest before = tip.commit;
+    repository.move_branch(tip, to);
+    notify(Severity::info, printable(tip.ref) + " was at " + before.hex());
+    for (const std::string& ref : repository.carry_notes(before, to)) {
+        notify(Severity::warning,
+               fmt::format("a note stays on the old commit; to copy it: git notes --ref {} copy {} {}",
+                           printable(ref), before.hex(), to.hex()));
+    }
+}
+
+/// --best moves the branch once, to its last record, and never to a higher id than it has.
+void move_to_best(const Notify& notify, Amendment& amendment) {
+    if (amendment.tip && amendment.found && *amendment.found < amendment.tip->commit) {
+        move_branch(notify, *amendment.tip, *amendment.found);
+    } else if (amendment.tip && amendment.found) {
+        notify(Severity::info,
+               printable(amendment.tip->ref) + " stays, since no record is lower than its commit");
+    }
+}
+
+Puzzle make_git(const Arguments& arguments, const std::string& memo,
+                const std::shared_ptr<Amendment>& amendment) {
     arguments.allow_one_of({"amend", "all", "solutions"});
     const GitRepository repository;
     const std::string revision = read_revision(arguments);
     const Commit commit = repository.read_commit(revision);
+    *amendment = {};
     if (arguments.has("amend")) {
-        amended = naming("--amend", [&] { return repository.branch_at(revision, commit.id()); });
+        amendment->tip = naming("--amend", [&] { return repository.branch_at(revision, commit.id()); });
     }
-    return git_puzzle(commit, require_target(arguments, commit.hash));
+    const Target target = require_target(arguments, commit.hash);
+    if (target.accepts(commit.id()) && may_leave_unchanged(arguments, memo)) {
+        arguments.notify(Severity::info, "the commit meets the target already, and stays as it is");
+        Puzzle puzzle = unchanged_commit_puzzle(commit, target);
+        puzzle.memo = kUnchangedMemo;
+        return puzzle;
+    }
+    check_history(arguments, repository, commit);
+    if (amendment->tip && amendment->tip->ref == "HEAD" && repository.is_rebasing()) {
+        arguments.notify(Severity::warning,
+                         "--amend: a rebase is in progress, so only HEAD moves; 'git rebase --continue' goes "
+                         "on from the new commit");
+    }
+    return git_puzzle(commit, target);
 }
 
 void deliver_commit(const Arguments& arguments, const Messages& messages, const Solution& solution,
-                    std::optional<BranchTip>& amended) {
-    const GitRepository repository;
-    repository.write_commit(solved_commit(messages, solution));
-    if (amended) {
-        const Digest before = amended->commit;
-        const bool is_first_move = !amended->has_moved;
-        repository.move_branch(*amended, solution.hash());
-        // With --best the branch moves many times, which buries the original in the reflog.
-        if (is_first_move) {
-            arguments.notify(Severity::info, printable(amended->ref) + " was at " + before.hex());
-        }
+                    Amendment& amendment) {
+    GitRepository().write_commit(solved_commit(messages, solution));
+    amendment.found = solution.hash();
+    if (arguments.has("best")) {
+        move_to_best(arguments.notify, amendment);
+    }
+    if (amendment.tip && !arguments.has("best") && amendment.tip->commit != solution.hash()) {
+        move_branch(arguments.notify, *amendment.tip, solution.hash());
     }
 }
 
@@ -44,11 +118,17 @@ Verdict verify_given_commit(const Arguments& arguments) {
     return verify_commit(commit, require_target(arguments, commit.hash));
 }
 
+LineJudge commit_judge(const Arguments& arguments) {
+    return [target = require_target(arguments, GitRepository().object_format())](std::string_view revision) {
+        return verify_commit(GitRepository().read_commit(std::string(trim(revision))), target);
+    };
+}
+
 }  // namespace
 
 PuzzleCommand git_command() {
     const Input input{"REV", "A commit of the current repository (default: HEAD)"};
-    const auto amended = std::make_shared<std::optional<BranchTip>>();
+    const auto amendment = std::make_shared<Amendment>();
     return {
         .name = "git",
         .summary = "A git commit with a chosen id",
@@ -57,15 +137,17 @@ PuzzleCommand git_command() {
                     {{"amend", "", "Move the branch to the new commit (default: only write the commit)"}}},
                    search_target_options()},
         .example = "--starts-with c0ffee --amend",
-        .make = [amended](const Arguments& arguments,
-                          const std::string& /*memo*/) { return make_git(arguments, *amended); },
-        .deliver = [amended](
-                       const Arguments& arguments, const Messages& messages,
-                       const Solution& solution) { deliver_commit(arguments, messages, solution, *amended); },
+        .make = [amendment](const Arguments& arguments,
+                            const std::string& memo) { return make_git(arguments, memo, amendment); },
+        .deliver =
+            [amendment](const Arguments& arguments, const Messages& messages, const Solution& solution) {
+                deliver_commit(arguments, messages, solution, *amendment);
+            },
         .verify_input = input,
         .verify_groups = {target_options()},
         .verify_example = "HEAD --starts-with c0ffee",
-        .verify = verify_given_commit};
+        .verify = verify_given_commit,
+        .make_line_judge = commit_judge};
 }
 
 }  // namespace noncegrid

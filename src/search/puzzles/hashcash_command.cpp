@@ -14,17 +14,32 @@ std::optional<unsigned> read_stamp_bits(const Arguments& arguments) {
     return bits ? std::optional(static_cast<unsigned>(*bits)) : std::nullopt;
 }
 
+std::size_t parse_date_width(std::string_view text) {
+    text = trim(text);
+    if (text != "6" && text != "10" && text != "12") {
+        throw InputError(quote(text) + " is not 6 (YYMMDD), 10 (with hhmm) or 12 (with hhmmss)");
+    }
+    return parse_number(text, 6, 12);
+}
+
 Puzzle make_hashcash(const Arguments& arguments, const std::string& memo) {
     StampOrder order{arguments.input("RESOURCE, such as a mail address,")};
     order.zero_bits = read_stamp_bits(arguments).value_or(order.zero_bits);
     order.extension = arguments.text("extension").value_or("");
+    order.keep_case = arguments.has("keep-case");
+    order.date_digits = arguments.read("date-width", parse_date_width).value_or(order.date_digits);
+    order.counter_length = arguments.number("length", 1, kMaxNonceBytes);
     return hashcash_puzzle(order, current_second(), memo);
 }
 
-Verdict verify_given_stamp(const Arguments& arguments) {
+LineJudge stamp_judge(const Arguments& arguments) {
     const StampDemands demands{arguments.text("resource"), read_stamp_bits(arguments),
                                arguments.read("max-age", parse_duration)};
-    return verify_stamp(arguments.input("STAMP"), demands, current_second());
+    return [demands](std::string_view stamp) { return verify_stamp(stamp, demands, current_second()); };
+}
+
+Judgement verify_given_stamp(const Arguments& arguments) {
+    return stamp_judge(arguments)(arguments.input("STAMP"));
 }
 
 }  // namespace
@@ -36,7 +51,11 @@ PuzzleCommand hashcash_command() {
         .input = {"RESOURCE", "What the stamp is for, such as a mail address; each gets its own stamp", true},
         .groups = {{"Stamp",
                     {{"zero-bits", "N", "The stamp's value in bits (default 20)"},
-                     {"extension", "S", "The extension field (default: empty)"}}}},
+                     {"extension", "S", "The extension field (default: empty)"},
+                     {"keep-case", "", "Don't put the resource in lower case"},
+                     {"date-width", "N",
+                      "The date's digits: 6 (the default), 10 with minutes, or 12 with seconds"},
+                     {"length", "N", "The counter's symbols (default: the fastest, 60 or more)"}}}},
         .example = "alice@example.org --zero-bits 22",
         .make = make_hashcash,
         .search_each_input = true,
@@ -48,7 +67,8 @@ PuzzleCommand hashcash_command() {
         .verify_example =
             "1:20:261225:alice@example.org::4LPM+M4uRO6yZ4AX:0tus --resource alice@example.org --zero-bits "
             "20",
-        .verify = verify_given_stamp};
+        .verify = verify_given_stamp,
+        .make_line_judge = stamp_judge};
 }
 
 }  // namespace noncegrid

@@ -6,40 +6,60 @@
 namespace noncegrid {
 namespace {
 
+constexpr const char* kSignatureNotice = "the id and its proof of work are checked; the signature is not";
+
+unsigned read_event_bits(const Arguments& arguments) {
+    return static_cast<unsigned>(arguments.number("zero-bits", 0, kMaxEventBits).value_or(0));
+}
+
 /// Calls `use` with the event's text and --zero-bits, and names the file in any complaint.
 template <class Use>
 auto with_event(const Arguments& arguments, Use use) {
-    const auto zero_bits = static_cast<unsigned>(arguments.number("zero-bits", 0, kMaxEventBits).value_or(0));
+    const unsigned zero_bits = read_event_bits(arguments);
     const std::string path = arguments.input("FILE, an event in JSON,");
     const std::string json = read_text_file(path, kMaxEventFileBytes);
     return naming(file_name(path), [&] { return use(json, zero_bits, arguments.notify); });
 }
 
 Puzzle make_nostr(const Arguments& arguments, const std::string& /*memo*/) {
+    if (arguments.has("best")) {
+        throw InputError(
+            "--best: an event is worth only the target that it commits to, and that is part of what is "
+            "hashed, so a lucky id adds nothing; search with a higher --zero-bits each time instead");
+    }
     arguments.require("zero-bits");
     return with_event(arguments, nostr_puzzle);
 }
 
 Verdict verify_given_event(const Arguments& arguments) {
     Verdict verdict = with_event(arguments, verify_event);
-    arguments.notify(Severity::info, "the id and its proof of work are checked; the signature is not");
+    arguments.notify(Severity::info, kSignatureNotice);
     return verdict;
+}
+
+LineJudge event_judge(const Arguments& arguments) {
+    arguments.notify(Severity::info, kSignatureNotice);
+    return [zero_bits = read_event_bits(arguments), notify = arguments.notify](std::string_view json) {
+        return verify_event(json, zero_bits, notify);
+    };
 }
 
 }  // namespace
 
 PuzzleCommand nostr_command() {
-    return {
-        .name = "nostr",
-        .summary = "NIP-13 proof of work for a Nostr event (signatures are neither made nor checked)",
-        .input = {"FILE", "The unsigned event in JSON; - is stdin"},
-        .groups = {{"Target", {{"zero-bits", "N", "The zero bits that the id starts with, and commits to"}}}},
-        .example = "note.json --zero-bits 24",
-        .make = make_nostr,
-        .verify_input = {"FILE", "The event in JSON; - is stdin"},
-        .verify_groups = {{"Target", {{"zero-bits", "N", "The event commits to at least N zero bits"}}}},
-        .verify_example = "mined.json --zero-bits 24",
-        .verify = verify_given_event};
+    return {.name = "nostr",
+            .summary = "NIP-13 proof of work for a Nostr event (signatures are neither made nor checked)",
+            .input = {"FILE", "The unsigned event in JSON; - is stdin"},
+            .groups = {{"Target",
+                        {{"zero-bits", "N", "The zero bits that the id starts with, and commits to"},
+                         {"best", "", "Refused: bits beyond the committed target don't count"}}}},
+            .example = "note.json --zero-bits 24",
+            .make = make_nostr,
+            .verify_input = {"FILE", "The event in JSON; - is stdin"},
+            .verify_groups = {{"Target", {{"zero-bits", "N", "The event commits to at least N zero bits"}}}},
+            .verify_example = "mined.json --zero-bits 24",
+            .verify = verify_given_event,
+            .make_line_judge = event_judge};
 }
 
 }  // namespace noncegrid

@@ -1,8 +1,13 @@
 // The options of the `text` puzzle.
+#include <memory>
+
 #include "base/files.hpp"
-#include "puzzles/text.hpp"
+#include "base/invisible_bytes.hpp"
+#include "puzzles/text_judge.hpp"
+#include "search/nonce_options.hpp"
 #include "search/puzzle_command.hpp"
 #include "search/target_options.hpp"
+#include "search/verification.hpp"
 
 namespace noncegrid {
 namespace {
@@ -20,29 +25,32 @@ OptionGroup message_options() {
     return group;
 }
 
-OptionGroup nonce_options() {
-    return {"Nonce",
-            {{"alphabet", "NAME", "digits (the default), hex, lower, alnum, base64 or printable", "symbols"},
-             {"chars", "S", "Your own alphabet: 2 to 256 distinct bytes", "symbols"},
-             {"length", "N", "N symbols; or MIN..MAX or auto, for the fastest length", "", {"binary"}},
-             {"binary", "FORM", "The index as raw bytes: le32, be32, le64 or be64", "symbols", {"length"}}}};
+void warn_of_invisible_bytes(const Arguments& arguments, const std::string& option, ByteView text) {
+    if (const auto found = find_invisible_bytes(text)) {
+        arguments.notify(Severity::warning, "--" + option + ": " + *found + "; it is part of the message");
+    }
 }
 
 Bytes read_message_part(const Arguments& arguments, const std::string& part) {
-    arguments.allow_one_of({part, part + "-hex", part + "-file"});
+    const std::string file_option = part + "-file";
+    arguments.allow_one_of({part, part + "-hex", file_option});
     if (const auto bytes = arguments.read(
-            part + "-file", [](const std::string& path) { return read_file(path, kMaxMessageBytes); })) {
+            file_option, [](const std::string& path) { return read_file(path, kMaxMessageBytes); })) {
         if (bytes->ends_with('\n')) {
             arguments.notify(Severity::warning,
-                             "--" + part + "-file: the file's final newline is part of the message");
+                             "--" + file_option + ": the file's final newline is part of the message");
         }
-        if (bytes->starts_with("\xef\xbb\xbf")) {
-            arguments.notify(Severity::warning,
-                             "--" + part + "-file: the file's byte-order mark is part of the message");
+        // Binary data is no slip.
+        if (is_utf8(*bytes) || starts_as_utf16(*bytes)) {
+            warn_of_invisible_bytes(arguments, file_option, *bytes);
         }
         return *bytes;
     }
-    return arguments.read(part + "-hex", parse_hex).value_or(arguments.text(part).value_or(""));
+    const std::string text = arguments.text(part).value_or("");
+    if (is_utf8(text)) {
+        warn_of_invisible_bytes(arguments, part, text);
+    }
+    return arguments.read(part + "-hex", parse_hex).value_or(text);
 }
 
 void warn_of_trailing_space(const Arguments& arguments, const PrefixList& list) {
@@ -56,34 +64,18 @@ void warn_of_trailing_space(const Arguments& arguments, const PrefixList& list) 
 }
 
 HashKind read_text_hash(const Arguments& arguments) {
-    if (arguments.text("suffix-file") == "-" &&
-        (arguments.text("prefix-file") == "-" || arguments.text("prefixes") == "-")) {
-        throw InputError("--suffix-file: stdin can give the prefix or the suffix, not both");
-    }
     return arguments.read("hash", parse_hash_kind).value_or(HashKind::sha256);
 }
 
-NonceChoice read_nonce_choice(const Arguments& arguments) {
-    arguments.allow_one_of({"binary", "alphabet", "chars"});
-    arguments.allow_one_of({"binary", "length"});
-    if (const auto space = arguments.read("binary", parse_binary_form)) {
-        return *space;
-    }
-    const Alphabet alphabet =
-        arguments.read("chars", [](const std::string& symbols) { return Alphabet(symbols); })
-            .value_or(arguments.read("alphabet", Alphabet::named).value_or(Alphabet::named("digits")));
-    const auto chosen =
-        arguments.read("length", [&](const std::string& text) { return parse_length(text, alphabet); });
-    return chosen ? *chosen : NonceSpace::counter(alphabet);
-}
-
-Puzzle make_text(const Arguments& arguments, const std::string& /*memo*/) {
+TextPuzzle read_text_puzzle(const Arguments& arguments) {
     const HashKind hash = read_text_hash(arguments);
     TextPuzzle text{
         hash, {}, {}, read_nonce_choice(arguments), require_target(arguments, hash), arguments.has("binary")};
     arguments.allow_one_of({"prefixes", "prefix", "prefix-hex", "prefix-file"});
-    const auto read_list = [](const std::string& path) {
-        return parse_prefix_list(read_text_file(path, kMaxPrefixListBytes));
+    const auto read_list = [&](const std::string& path) {
+        const std::string lines = read_text_file(path, kMaxPrefixListBytes);
+        warn_of_invisible_bytes(arguments, "prefixes", lines);
+        return parse_prefix_list(lines);
     };
     if (auto list = arguments.read("prefixes", read_list)) {
         warn_of_trailing_space(arguments, *list);
@@ -92,37 +84,72 @@ Puzzle make_text(const Arguments& arguments, const std::string& /*memo*/) {
         text.prefix = read_message_part(arguments, "prefix");
     }
     text.suffix = read_message_part(arguments, "suffix");
+    return text;
+}
+
+Puzzle make_text(const Arguments& arguments, const std::string& /*memo*/) {
+    TextPuzzle text = read_text_puzzle(arguments);
+    if (nonce_form(text) == NonceForm::escaped && !arguments.has("json")) {
+        arguments.notify(Severity::warning,
+                         "--chars has a control character, so plain output shows nonces with \\xNN escapes");
+    }
     return text_puzzle(std::move(text));
 }
 
-Verdict verify_text(const Arguments& arguments) {
-    const HashKind hash = read_text_hash(arguments);
-    const Target target = require_target(arguments, hash);
+TextJudge read_text_judge(const Arguments& arguments) {
+    if (!read_target(Arguments{arguments.values}, read_text_hash(arguments))) {
+        throw InputError("a target is required, such as --zero-bits 20; or --best, to see any nonce's hash");
+    }
+    return {read_text_puzzle(arguments), has_nonce_options(arguments)};
+}
+
+Judgement verify_text(Arguments arguments) {
+    if (arguments.values.erase("prefixes") > 0) {
+        arguments.notify(Severity::warning, "--prefixes has no effect without --each");
+    }
+    TextJudge judge = read_text_judge(arguments);
     if (!arguments.has("nonce-hex")) {
         arguments.require("nonce");
     }
-    const Bytes message = read_message_part(arguments, "prefix") + read_message_part(arguments, "nonce") +
-                          read_message_part(arguments, "suffix");
-    return judge(hash, {}, target, message);
+    return judge.judge(read_message_part(arguments, "nonce"));
+}
+
+LineJudge text_line_judge(const Arguments& arguments) {
+    arguments.allow_one_of({"each", "nonce", "nonce-hex"});
+    return [judge = std::make_shared<TextJudge>(read_text_judge(arguments))](std::string_view text) {
+        const TextJudge::Line line = judge->read_line(text);
+        Judgement judgement = judge->judge(line.nonce, line.message);
+        check_claimed_hash(judgement, line.hash);
+        return judgement;
+    };
 }
 
 }  // namespace
 
 PuzzleCommand text_command() {
     OptionGroup searched = message_options();
+    OptionGroup verified = searched;
     searched.options.push_back({"prefixes", "FILE", "Solve one puzzle for each line of FILE", "prefix"});
+    verified.options.push_back(
+        {"prefixes", "FILE", "With --each: the list that the search solved", "prefix"});
+    OptionGroup space = nonce_options();
+    space.title = "Nonce space (checked only if one of these is given)";
+    OptionGroup targets = target_options();
+    targets.options.push_back({"best", "", "Accept any nonce, and tell its hash and zero bits", "target"});
     return {.name = "text",
             .summary = "Any bytes, with a nonce between a prefix and a suffix",
             .groups = {searched, nonce_options(), search_target_options()},
             .example = "--prefix hello --alphabet alnum --length auto --zero-bits 24",
             .make = make_text,
-            .verify_groups = {message_options(),
+            .verify_groups = {verified,
                               {"Nonce",
                                {{"nonce", "S", "The nonce to check"},
                                 {"nonce-hex", "HEX", "The same in hex, as --binary prints it"}}},
-                              target_options()},
+                              space,
+                              targets},
             .verify_example = "--prefix abc --nonce 1010 --zero-bits 10",
-            .verify = verify_text};
+            .verify = verify_text,
+            .make_line_judge = text_line_judge};
 }
 
 }  // namespace noncegrid

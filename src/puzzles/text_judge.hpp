@@ -1,0 +1,49 @@
+// Checks nonces of the `text` puzzle, one after another.
+#pragma once
+
+#include "puzzles/text.hpp"
+
+namespace noncegrid {
+
+/// Which nonces a search could have found.
+struct NonceRule {
+    Alphabet alphabet;
+    std::size_t shortest = 1;
+    std::size_t longest = kMaxNonceBytes;
+    /// A counter is not padded, so only index 0 starts with the first symbol.
+    bool is_counter = false;
+
+    /// A free length allows each length of its range.
+    static NonceRule of(const NonceChoice& choice);
+    /// Empty if `nonce` keeps to the rule.
+    std::string why_not(ByteView nonce) const;
+};
+
+/// Serves one thread at a time.
+class TextJudge {
+public:
+    /// Any nonce may win unless `checks_space` is set.
+    TextJudge(TextPuzzle text, bool checks_space);
+
+    /// `message` is a place in the list of prefixes, or 0.
+    Judgement judge(ByteView nonce, std::size_t message = 0);
+
+    /// What a line of plain output holds.
+    struct Line {
+        Bytes nonce;
+        std::size_t message = 0;
+        /// Empty if it is left out.
+        std::string_view hash;
+    };
+    /// Throws InputError.
+    Line read_line(std::string_view line) const;
+
+private:
+    TextPuzzle text_;
+    NonceForm form_;
+    std::optional<NonceRule> rule_;
+    Hasher hasher_;
+    std::optional<std::size_t> absorbed_;
+};
+
+}  // namespace noncegrid

@@ -1,0 +1,144 @@
+#include "search/verification.hpp"
+
+#include <fmt/core.h>
+
+#include <memory>
+#include <set>
+
+#include "base/files.hpp"
+#include "base/line_stream.hpp"
+#include "search/target_options.hpp"
+
+namespace noncegrid {
+namespace {
+
+constexpr std::size_t kMostDistinctNotices = 20;
+
+/// Says what a valid result has achieved, unless its puzzle has.
+Judgement with_achievement(Judgement judgement, const Arguments& arguments) {
+    if (judgement.valid() && judgement.achievement.empty()) {
+        // The puzzle has read the target already, so its warnings are not wanted again.
+        const std::size_t size = judgement.hash.size();
+        const auto target = read_target(Arguments{arguments.values}, size);
+        judgement.achievement = target.value_or(Target::leading_zeros(size, 0)).why_it_wins(judgement.hash);
+    }
+    return judgement;
+}
+
+/// Passes each text on once, so that a million lines don't repeat it.
+Notify without_repeats(Notify notify) {
+    return [notify = std::move(notify), said = std::make_shared<std::set<std::string>>()](
+               Severity severity, const std::string& text) {
+        if (said->size() < kMostDistinctNotices && said->insert(text).second) {
+            notify(severity, text);
+        }
+    };
+}
+
+/// Runs the puzzle's `verify` with the line as its input, or as the value of its `result_option`.
+LineJudge judge_by_verify(const PuzzleCommand& command, Arguments arguments) {
+    return [verify = command.verify, option = command.result_option,
+            arguments = std::move(arguments)](std::string_view line) mutable -> Judgement {
+        line = trim(line);
+        if (option.empty()) {
+            arguments.inputs = {std::string(line)};
+            return verify(arguments);
+        }
+        const std::size_t tab = line.find('\t');
+        arguments.values[option] = line.substr(0, tab);
+        Judgement judgement = verify(arguments);
+        if (tab != std::string_view::npos) {
+            check_claimed_hash(judgement, line.substr(tab + 1));
+        }
+        return judgement;
+    };
+}
+
+bool has_one_line_results(const PuzzleCommand& command) {
+    return command.make_line_judge || !command.result_option.empty() || !command.verify_input.name.empty();
+}
+
+}  // namespace
+
+std::vector<Command> verify_subcommands(
+    const std::vector<OptionGroup>& groups,
+    const std::function<int(const PuzzleCommand&, const Arguments&)>& run) {
+    std::vector<Command> commands;
+    for (const PuzzleCommand& puzzle : puzzle_commands()) {
+        Command command{puzzle.name, puzzle.summary,
+                        "noncegrid verify " + puzzle.name + " " + puzzle.verify_example, puzzle.verify_input,
+                        puzzle.verify_groups};
+        if (has_one_line_results(puzzle)) {
+            command.groups.push_back(
+                {"Many results",
+                 {{"each", "FILE", "Check one result a line, as search prints them; - is stdin"}}});
+        }
+        command.groups.insert(command.groups.end(), groups.begin(), groups.end());
+        command.run = [puzzle, run](const Arguments& arguments) { return run(puzzle, arguments); };
+        commands.push_back(std::move(command));
+    }
+    return commands;
+}
+
+Judgement verify_result(const PuzzleCommand& command, const Arguments& arguments) {
+    return with_achievement(command.verify(arguments), arguments);
+}
+
+LineJudge make_line_judge(const PuzzleCommand& command, const Arguments& arguments) {
+    if (!arguments.inputs.empty()) {
+        throw InputError("--each can't be combined with " + command.verify_input.name);
+    }
+    arguments.allow_one_of({"each", command.result_option});
+    Arguments shared = arguments;
+    shared.notify = without_repeats(arguments.notify);
+    LineJudge judge =
+        command.make_line_judge ? command.make_line_judge(shared) : judge_by_verify(command, shared);
+    return [judge = std::move(judge), shared,
+            own_option = "--" + command.result_option + ":"](std::string_view line) -> Judgement {
+        try {
+            return with_achievement(judge(line), shared);
+        } catch (const InputError& error) {
+            // `verify` reads its options anew for each line, and a complaint about one starts with its name.
+            const std::string_view complaint = error.what();
+            if (complaint.starts_with("--") && !complaint.starts_with(own_option)) {
+                throw;
+            }
+            return Verdict{{}, error.what()};
+        }
+    };
+}
+
+bool verify_each(const PuzzleCommand& command, const Arguments& arguments, const VerdictObserver& observer) {
+    const LineJudge judge = make_line_judge(command, arguments);
+    const Judgement too_long =
+        Verdict{{}, fmt::format("the line is longer than the limit of {} MiB", kMaxResultLineBytes >> 20)};
+    const std::string& path = arguments.values.at("each");
+    bool any = false;
+    bool all_valid = true;
+    const auto on_line = [&](std::uint64_t number, std::optional<ByteView> line) {
+        // A spreadsheet saves an empty row as its tabs.
+        if (!line || line->find_first_not_of('\t') != ByteView::npos) {
+            const Judgement judgement = line ? judge(*line) : too_long;
+            any = true;
+            all_valid = all_valid && judgement.valid();
+            observer.on_verdict(number, judgement);
+        }
+    };
+    stream_lines({path, kMaxResultLineBytes, on_line, observer.on_caught_up, arguments.notify});
+    if (!any) {
+        arguments.notify(Severity::warning, "--each: " + file_name(path) + " holds no result");
+    }
+    return any && all_valid;
+}
+
+void check_claimed_hash(Judgement& judgement, std::string_view claimed) {
+    if (trim(claimed).empty()) {
+        return;
+    }
+    const std::string hash = judgement.hash.hex();
+    if (claimed != hash && naming("the line's last field", [&] { return hex_digits(claimed); }) != hash) {
+        judgement.reason = "the line claims another hash, " + quote(claimed);
+    }
+}
+
+}  // namespace noncegrid

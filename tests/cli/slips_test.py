@@ -1,0 +1,122 @@
+"""Input that may not mean what it seems to, through the executable. Expected values come from hashlib."""
+
+import hashlib
+import os
+import pty
+import re
+import subprocess
+import unittest
+
+from search_test import BINARY, indices, records, run, sha256, winners
+
+EASY = ["search", "text", "--zero-bits", 2]
+
+
+def warnings(*words, stdin=b"", status=0):
+    done = run(*words, "--log-level", "warning", input=stdin, text=False)
+    assert done.returncode == status, done.stderr
+    return done.stderr.decode()
+
+
+class Warnings(unittest.TestCase):
+    def test_a_likely_slip_is_named_and_the_run_goes_on(self):
+        prefix_file, prefixes = [*EASY, "--prefix-file", "-"], [*EASY, "--prefixes", "-"]
+        for words, stdin, pattern in (
+            ([*EASY, "--chars", "xA-Z"], b"", "--chars: 'A-Z' is three symbols"),
+            ([*EASY, "--chars", "aé"], b"", "--chars: .*several bytes"),
+            ([*EASY, "--prefix", "abc\r"], b"", r"--prefix: .*carriage return.*'abc\\x0d'"),
+            (["search", "text", "--target", "9" * 64], b"", "--target: .*--below"),
+            (prefix_file, "hi".encode("utf-16"), r"--prefix-file: .*UTF-16.*h\\x00i"),
+            (prefix_file, "hi".encode("utf-16-le"), "--prefix-file: line 1 has a zero byte"),
+            (prefix_file, "\ufeffhi".encode(), "--prefix-file: line 1 has a byte-order mark"),
+            (prefixes, b"a\nb\0\n", r"--prefixes: line 2 has a zero byte.*'b\\x00'"),
+            (prefixes, "\ufeffa\n\ufeffb\n".encode(), r"--prefixes: line 2 .*'\\xef\\xbb\\xbfb'"),
+            (prefixes, b"a\rb\r", "--prefixes: line 1 has a carriage return"),
+            (["hash"], b"a\r\n" * 40000 + b"b\rc\n" * 40000, "stdin: line 40001 has a carriage return"),
+        ):
+            self.assertRegex(warnings(*words, stdin=stdin), rf"\A.*{pattern}.*\n\Z")
+
+    def test_ordinary_input_gets_none(self):
+        for words, stdin in (
+            ([*EASY, "--chars", "+-/09"], b""),
+            (["search", "text", "--target", "01" + "0" * 62], b""),
+            ([*EASY, "--prefix-file", "-"], b"\0\x80\r binary"),
+            ([*EASY, "--prefixes", "-"], "a\r\nb\r\n".encode("utf-16")),
+            (["hash"], "\ufeffa\r\n，\r\n".encode()),
+        ):
+            self.assertEqual(warnings(*words, stdin=stdin), "")
+
+    def test_a_refusal_names_the_slip_behind_it(self):
+        for words, pattern in (
+            ([*EASY, "--chars", "a-z0-9"], "twice.*'a-z' is three symbols"),
+            (["search", "text", "--target", 2**240], "only 64.*--below"),
+            ([*EASY, "--length", "4-8"], r"--length: '4-8' is not N, MIN\.\.MAX or auto"),
+            ([*EASY, "--every-length"], "needs --length"),
+            ([*EASY, "--alphabet", "\u202ereversed"], r"'\\xe2\\x80\\xaereversed'"),
+            (["search", "nostr", "-", "--best"], "worth only the target that it commits to"),
+        ):
+            self.assertRegex(warnings(*words, status=2), rf"\A.*{pattern}.*\n\Z")
+
+    def test_the_odds_are_not_given_for_part_of_a_known_digest(self):
+        job = ["search", "text", "--suffix", "salt", "--length", 3, "--starts-with"]
+        self.assertEqual(warnings(*job, sha256("042salt")[:12]), "")
+        self.assertIn("unless the target was made from", warnings(*job, sha256("042salt")[:8]))
+        self.assertIn("probability", warnings(*job, "0" * 32, status=1))
+
+    def test_a_flag_that_drops_best_from_a_job_file_says_so(self):
+        job, search = b'puzzle = "text"\nbest = true\ncount = 99\n', ["search", "--config", "-", "--zero-bits", 2]
+        self.assertRegex(warnings(*search, stdin=job), "line 2: best is dropped.*add --best")
+        self.assertEqual(warnings(*search, "--best", stdin=job), "")
+
+    def test_stdin_serves_once(self):
+        for job, flags in (
+            ('puzzle = "text"\nprefix-file = "-"', []),
+            ('puzzle = "text"', ["--suffix-file", "/dev/stdin"]),
+            ('puzzle = "nostr"\ninput = "-"', []),
+        ):
+            said = warnings("search", "--config", "-", "--zero-bits", 2, *flags, stdin=job.encode(), status=2)
+            self.assertIn("both read stdin", said)
+
+
+class AsTyped(unittest.TestCase):
+    def test_below_is_strict_and_takes_each_form(self):
+        index = winners("b", range(9000), "00")[0]
+        job, hash_value = ["text", "--prefix", "b", "--count", index + 1, "--below"], int(sha256(f"b{index}"), 16)
+        for number in (hash_value + 1, hex(hash_value + 1), "2^248"):
+            self.assertEqual(indices(*job, number), [index])
+        self.assertEqual(indices(*job, hash_value), [])
+
+    def test_brackets_in_a_value_stay_text(self):
+        for prefix in ("[[aabb]]", "[]", "{}", '"quoted"', "%%", "++"):
+            for flags in (["--prefix", prefix], [f"--prefix={prefix}"]):
+                (verdict,) = records("verify", "text", *flags, "--nonce=", "--best", kind="verdict")
+                self.assertEqual(verdict["hash"], sha256(prefix))
+
+    def test_control_characters_in_a_nonce_do_not_break_its_line(self):
+        done = run("search", "text", "--chars", "\n\x1b\\a", "--length", 1, "--zero-bits", 0, "--all")
+        shown = {"\n": r"\x0a", "\x1b": r"\x1b", "\\": r"\x5c", "a": "a"}
+        self.assertEqual(done.stdout, "".join(f"{escaped}\t{sha256(raw)}\n" for raw, escaped in shown.items()))
+
+    def test_a_stamp_has_the_form_asked_for(self):
+        stamp = run("search", "hashcash", "AbC", "--zero-bits=8", "--keep-case", "--length=5", "--date-width=10").stdout
+        self.assertRegex(stamp, r"\A1:8:\d{10}:AbC::[^:]{16}:[^:]{5}\n\Z")
+        self.assertEqual(hashlib.sha1(stamp.strip().encode()).digest()[0], 0)
+        self.assertIn("--date-width", warnings("search", "hashcash", "a", "--date-width", 8, status=2))
+
+    def test_no_command_at_all_prints_the_help(self):
+        self.assertEqual((run().returncode, run().stdout), (0, run("--help").stdout))
+
+    def test_a_terminal_is_told_of_records_and_when_the_next_is_expected(self):
+        reader, terminal = pty.openpty()
+        words = [BINARY, "search", "text", "--best", "--threads", "1", "--backend", "cpu", "--time-limit", "60"]
+        with subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=terminal) as child:
+            os.close(terminal)
+            shown = b""
+            while not re.search(rb"record: \d+ zero bits after \d(.|\n)*next (is )?expected in \d", shown):
+                shown += os.read(reader, 4096)
+            child.terminate()
+        os.close(reader)
+
+
+if __name__ == "__main__":
+    unittest.main()
