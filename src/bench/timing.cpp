@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "cuda/nvrtc.hpp"
+#include "engine/engine.hpp"
 #include "search/explanation.hpp"
 
 namespace noncegrid {
@@ -84,24 +85,24 @@ BenchResult describe_bench(Experiment experiment, const BenchJob& job, const Bac
 }
 
 BenchResult time_search(const BenchJob& job, const Hardware& hardware, Seconds time, const Notify& notify) {
-    const auto backends = open_backends(hardware, job.request.job->messages.hash, notify);
-    BenchResult result =
-        describe_bench(Experiment::search, job, backends[0]->info(job.request.job->messages.hash), hardware);
+    auto backends = open_backends(hardware, job.request.job->messages.hash, notify);
+    BenchResult result = describe_bench(Experiment::search, job,
+                                        backends[0].backend->info(job.request.job->messages.hash), hardware);
     Request request = job.request;
     request.time_limit = std::max(time / kTimingSamples, kShortestSample);
-    Workforce workforce;
-    for (const auto& backend : backends) {
-        if (workforce.recruits.empty() || result.backend == "cuda") {
+    for (const OpenBackend& each : backends) {
+        if (&each == &backends.front() || result.backend == "cuda") {
             // Each width of a counter is a kernel of its own, so the warm-up must get as far as the samples
             // will.
             const bool changes_shape =
                 result.backend == "cuda" && request.job->messages.space(0).is_counter();
-            bare_rate(*backend, request, changes_shape ? 2 * time : *request.time_limit);
+            bare_rate(*each.backend, request, changes_shape ? 2 * time : *request.time_limit);
         }
-        workforce.recruits.push_back({backend});
     }
+    const Workforce workforce = workforce_on(std::move(backends));
+    Engine engine;
     if (result.bound) {
-        result.bound->rate *= static_cast<double>(backends.size());
+        result.bound->rate *= static_cast<double>(workforce.workers.size());
     }
 
     std::vector<double> rates;
@@ -110,7 +111,7 @@ BenchResult time_search(const BenchJob& job, const Hardware& hardware, Seconds t
     Seconds proving{0};
     bool fresh_nonces = true;
     while (rates.size() < kTimingSamples || spent < time) {
-        const Outcome outcome = Controller(request, {.notify = notify}).run(workforce);
+        const Outcome outcome = engine.submit(request, {.notify = notify}, workforce).wait();
         if (outcome.status == Status::failed) {
             throw ResourceError(outcome.failure);
         }
@@ -136,12 +137,12 @@ BenchResult time_search(const BenchJob& job, const Hardware& hardware, Seconds t
     result.proved = proved_rate(proof, proving);
     result.method = fmt::format(
         "{} whole searches on {} workers after a warm-up, with the audit on: distinct nonces over wall time.",
-        rates.size(), backends.size());
+        rates.size(), workforce.workers.size());
     return result;
 }
 
 BenchResult time_bare(const BenchJob& job, const Hardware& hardware, Seconds time, const Notify& notify) {
-    const auto backend = open_backends(hardware, job.request.job->messages.hash, notify).front();
+    const auto backend = open_backends(hardware, job.request.job->messages.hash, notify).front().backend;
     BenchResult result =
         describe_bench(Experiment::search, job, backend->info(job.request.job->messages.hash), hardware);
     bare_rate(*backend, job.request, time / kTimingSamples);
@@ -149,7 +150,7 @@ BenchResult time_bare(const BenchJob& job, const Hardware& hardware, Seconds tim
     std::generate(rates.begin(), rates.end(),
                   [&] { return bare_rate(*backend, job.request, time / kTimingSamples); });
     result.rate = spread_of(rates);
-    result.method = "One worker after a warm-up, without the controller or the audit: hashes over wall time.";
+    result.method = "One worker after a warm-up, without the engine or the audit: hashes over wall time.";
     return result;
 }
 

@@ -7,7 +7,7 @@
 
 namespace noncegrid {
 
-/// One back end alone, without a controller or an audit, for about `time` of hashing. Time spent waiting for
+/// One back end alone, without the engine or an audit, for about `time` of hashing. Time spent waiting for
 /// a kernel to compile doesn't count, so this also serves as a warm-up.
 double bare_rate(Backend& backend, const Request& request, Seconds time);
 
@@ -20,7 +20,7 @@ BenchMachine describe_machine(const gpu::DeviceInfo& device);
 BenchResult describe_bench(Experiment experiment, const BenchJob& job, const BackendInfo& backend,
                            const Hardware& hardware);
 
-/// Whole searches, with the controller and the audit, after a warm-up. `time` is that of all samples
+/// Whole searches, with the engine and the audit, after a warm-up. `time` is that of all samples
 /// together.
 BenchResult time_search(const BenchJob& job, const Hardware& hardware, Seconds time, const Notify& notify);
 

@@ -7,18 +7,17 @@
 #include "base/sleep.hpp"
 #include "cluster/store.hpp"
 #include "cluster/subjects.hpp"
-#include "cluster/team.hpp"
 
 namespace noncegrid::cluster {
 
 /// The controller asks again at once, which would flood the server while a kernel compiles.
 constexpr Seconds kUnreadyPause{0.05};
 
-Assignment::Assignment(const Connection& connection, BackendPool& pool, const Notify& notify,
+Assignment::Assignment(const Connection& connection, Engine& engine, const WorkerSettings& settings,
                        const std::string& worker, std::string search, Announcement announcement)
     : connection_(connection),
-      pool_(pool),
-      notify_(notify),
+      engine_(engine),
+      settings_(settings),
       search_(std::move(search)),
       statuses_(subject::status(worker, search_)),
       reports_(subject::report(worker, search_)),
@@ -37,8 +36,8 @@ void Assignment::greet() {
 
 void Assignment::obey(Order order) {
     if (order.kind == Order::Kind::dismissed) {
-        notify_(Severity::warning,
-                fmt::format("search {} gives this worker no more work: {}", search_, order.reason));
+        settings_.notify(Severity::warning,
+                         fmt::format("search {} gives this worker no more work: {}", search_, order.reason));
         end("this worker was dismissed");
         return;
     }
@@ -100,7 +99,7 @@ void Assignment::run(const std::stop_token& stop) {
         failure = std::current_exception();
     } catch (const std::exception& error) {
         complaint = error.what();
-        notify_(Severity::warning, fmt::format("refused search {}: {}", search_, error.what()));
+        settings_.notify(Severity::warning, fmt::format("refused search {}: {}", search_, error.what()));
     }
     std::unique_lock lock(mutex_);
     failure_ = failure;
@@ -111,35 +110,31 @@ void Assignment::run(const std::stop_token& stop) {
     }
     lock.unlock();
     if (!complaint) {
-        notify_(Severity::info, fmt::format("left search {}: {}", search_, reason));
+        settings_.notify(Severity::info, fmt::format("left search {}: {}", search_, reason));
     }
 }
 
 void Assignment::serve(const std::stop_token& stop) {
-    std::optional<Messages> job;
-    while (!(job = fetch_job(connection_, search_, announcement_, stop))) {
+    std::optional<Messages> messages;
+    while (!(messages = fetch_job(connection_, search_, announcement_, stop))) {
         if (!sleep_unless_stopped(kHeartbeat / 2, stop)) {
             return;
         }
     }
-    const auto messages = std::make_shared<const Messages>(std::move(*job));
-    Backends backends = pool_.take(messages->hash);
-    Team team(backends);
-    const BackendInfo info = team.info(messages->hash);
-    notify_(Severity::info,
-            fmt::format("joined search {}: {} on {}", search_, traits(messages->hash).name, info.engine));
+    const HashKind hash = messages->hash;
+    const BackendInfo info = settings_.describe(hash);
+    settings_.notify(Severity::info,
+                     fmt::format("joined search {}: {} on {}", search_, traits(hash).name, info.engine));
     {
         const std::scoped_lock lock(mutex_);
         ready_ = {Status::Kind::ready, info.engine, static_cast<std::uint64_t>(info.first_lease)};
         say(*ready_);
     }
-    scan_leases(team, messages, stop);
-    // Not after an exception, which may have left launches in flight.
-    pool_.put_back(messages->hash, std::move(backends));
+    // A worker is never told the target. It applies each lease's filter, so any will do.
+    scan_leases(std::make_shared<const Job>(Job{std::move(*messages), Target::leading_zeros(1, 0)}), stop);
 }
 
-void Assignment::scan_leases(Backend& backend, const std::shared_ptr<const Messages>& messages,
-                             const std::stop_token& stop) {
+void Assignment::scan_leases(const std::shared_ptr<const Job>& job, const std::stop_token& stop) {
     std::unique_lock lock(mutex_);
     while (changed_.wait(lock, stop, [&] { return waiting_.has_value(); }) && !stop.stop_requested()) {
         const Lease lease = *std::exchange(waiting_, std::nullopt);
@@ -147,9 +142,10 @@ void Assignment::scan_leases(Backend& backend, const std::shared_ptr<const Messa
         std::stop_source scan_stop = scan_stop_;
         lock.unlock();
 
-        require_lease_fits(lease, *messages);
+        require_lease_fits(lease, job->messages);
         const std::stop_callback pass_on(stop, [&] { scan_stop.request_stop(); });
-        ScanReport scan = backend.scan(messages, lease, scan_stop.get_token());
+        ScanReport scan =
+            engine_.scan(job, lease, settings_.devices, settings_.notify, scan_stop.get_token());
         if (scan.covered == 0) {
             sleep_unless_stopped(kUnreadyPause, scan_stop.get_token());
         }

@@ -7,19 +7,19 @@
 #include <optional>
 #include <thread>
 
-#include "base/notice.hpp"
-#include "cluster/backend_pool.hpp"
 #include "cluster/connection.hpp"
 #include "cluster/protocol.hpp"
+#include "cluster/worker.hpp"
+#include "engine/engine.hpp"
 
 namespace noncegrid::cluster {
 
-/// Each has a thread and back ends of its own, so the system shares a machine fairly between searches.
+/// Each has a thread, which waits for the engine. The engine shares the devices fairly between searches.
 /// Safe to use from any thread.
 class Assignment {
 public:
     /// The references must outlive it.
-    Assignment(const Connection& connection, BackendPool& pool, const Notify& notify,
+    Assignment(const Connection& connection, Engine& engine, const WorkerSettings& settings,
                const std::string& worker, std::string search, Announcement announcement);
 
     /// The search was announced again.
@@ -30,19 +30,18 @@ public:
 
     bool has_ended() const;
     Clock::time_point last_heard() const;
-    /// Throws the ResourceError of a device that failed.
+    /// Throws the ResourceError of devices that kept failing.
     void require_sound() const;
 
 private:
     void run(const std::stop_token& stop);
     void serve(const std::stop_token& stop);
-    void scan_leases(Backend& backend, const std::shared_ptr<const Messages>& messages,
-                     const std::stop_token& stop);
+    void scan_leases(const std::shared_ptr<const Job>& job, const std::stop_token& stop);
     void say(const Status& status) const;
 
     const Connection& connection_;
-    BackendPool& pool_;
-    const Notify& notify_;
+    Engine& engine_;
+    const WorkerSettings& settings_;
     std::string search_;
     std::string statuses_;
     std::string reports_;

@@ -11,12 +11,12 @@ namespace noncegrid::cluster {
 namespace {
 
 /// One search on the server, from its first announcement to its last.
-class Campaign {
+class PostedSearch {
 public:
-    Campaign(const Endpoint& endpoint, const Roster& roster)
-        : roster_(roster),
+    PostedSearch(const Endpoint& endpoint, const SourceOutlet& outlet)
+        : outlet_(outlet),
           connection_(endpoint, subject::inbox(subject::worker_of("controller", search_))),
-          registry_(connection_, search_, roster),
+          registry_(connection_, search_, outlet),
           statuses_(connection_, subject::status("*.*", search_),
                     [this](std::string_view subject, ByteView payload) {
                         registry_.receive_status(subject, payload);
@@ -43,7 +43,7 @@ public:
         try {
             store.sweep();
         } catch (const ResourceError& error) {
-            roster_.notify(Severity::debug, error.what());
+            outlet_.notify(Severity::debug, error.what());
         }
         while (sleep_unless_stopped(kHeartbeat, stop)) {
             connection_.require_open();
@@ -75,11 +75,11 @@ private:
 
     void tell_changes(const std::string& trouble, std::size_t workers) {
         if (trouble != trouble_) {
-            roster_.notify(trouble.empty() ? Severity::info : Severity::warning,
+            outlet_.notify(trouble.empty() ? Severity::info : Severity::warning,
                            trouble.empty() ? connection_.url() + " is back" : trouble + "; still trying");
         }
         if (workers == 0 && !waiting_) {
-            roster_.notify(
+            outlet_.notify(
                 Severity::info,
                 fmt::format("waiting for workers: run `noncegrid worker --nats {}`", connection_.url()));
         }
@@ -87,7 +87,7 @@ private:
         waiting_ = workers == 0;
     }
 
-    const Roster& roster_;
+    const SourceOutlet& outlet_;
     /// New for each run, so that nothing of a killed run can reach its successor.
     std::string search_ = random_token(8);
     Connection connection_;
@@ -101,9 +101,9 @@ private:
 }  // namespace
 
 WorkerSource make_worker_source(Endpoint endpoint, std::shared_ptr<const Messages> messages) {
-    return {[server = std::move(endpoint), job = std::move(messages)](const Roster& roster,
+    return {[server = std::move(endpoint), job = std::move(messages)](const SourceOutlet& outlet,
                                                                       const std::stop_token& stop) {
-        Campaign(server, roster).run(encode(*job), stop);
+        PostedSearch(server, outlet).run(encode(*job), stop);
     }};
 }
 

@@ -19,6 +19,8 @@ constexpr KindNames kStatusNames{"ready", "busy", "leaving"};
 
 constexpr std::size_t kLongestRemark = 400;
 constexpr std::uint64_t kLargestFirstLease = 1 << 30;
+constexpr std::size_t kMostLinks = 8;
+constexpr std::size_t kLongestLinkText = 256;
 
 template <class Kind>
 Kind read_kind(const MessageReader& reader, const KindNames& names) {
@@ -70,6 +72,32 @@ Lease read_lease(MessageReader& reader) {
         lease.messages.push_back(id);
     } while (!reader.body_is_read());
     return lease;
+}
+
+/// Whether each link fits the job's hash is for Messages::validate to say.
+std::vector<Link> read_chain(const nlohmann::json& links) {
+    if (!links.is_array() || links.size() > kMostLinks) {
+        throw InputError(fmt::format("a chain is a list of at most {} links", kMostLinks));
+    }
+    std::vector<Link> chain;
+    for (const nlohmann::json& link : links) {
+        const auto bytes = [&](const char* key) {
+            if (!link.contains(key) || !link[key].is_string() ||
+                link[key].get_ref<const std::string&>().size() > 2 * kLongestLinkText) {
+                throw InputError(
+                    fmt::format("a link's \"{}\" is the hex of at most {} bytes", key, kLongestLinkText));
+            }
+            return parse_hex(link[key].get<std::string>());
+        };
+        const auto size = [&](const char* key) {
+            if (!link.contains(key) || !link[key].is_number_unsigned() || link[key] > Digest::kMaxBytes) {
+                throw InputError(fmt::format("a link's \"{}\" is a number up to {}", key, Digest::kMaxBytes));
+            }
+            return link[key].get<std::size_t>();
+        };
+        chain.push_back({bytes("before"), size("offset"), size("length"), bytes("after")});
+    }
+    return chain;
 }
 
 }  // namespace
@@ -199,8 +227,15 @@ Report decode_report(ByteView message) {
 }
 
 Bytes encode(const Messages& messages) {
-    Bytes job = frame_message(
-        {{"type", "job"}, {"hash", traits(messages.hash).name}, {"spaces", spaces_to_json(messages.spaces)}});
+    nlohmann::json header{
+        {"type", "job"}, {"hash", traits(messages.hash).name}, {"spaces", spaces_to_json(messages.spaces)}};
+    for (const Link& link : messages.chain) {
+        header["chain"].push_back({{"before", to_hex(link.before)},
+                                   {"offset", link.offset},
+                                   {"length", link.length},
+                                   {"after", to_hex(link.after)}});
+    }
+    Bytes job = frame_message(std::move(header));
     const auto append_sized = [&](ByteView bytes) {
         append_varint(job, bytes.size());
         if (job.size() + bytes.size() > kMaxJobBytes) {
@@ -217,7 +252,8 @@ Messages decode_job(ByteView message) {
     MessageReader reader(message);
     Messages messages{.hash = parse_hash_kind(reader.text("hash", kLongestToken)),
                       .suffix = Bytes(reader.sized_bytes()),
-                      .spaces = spaces_from_json(reader.field("spaces"))};
+                      .spaces = spaces_from_json(reader.field("spaces")),
+                      .chain = reader.has("chain") ? read_chain(reader.field("chain")) : std::vector<Link>()};
     // One too many is enough for `validate` to refuse.
     while (!reader.body_is_read() && messages.prefixes.size() <= kMaxMessages) {
         messages.prefixes.emplace_back(reader.sized_bytes());

@@ -20,6 +20,7 @@ public:
     /// Throws VersionMismatch for another version. `message` must outlive the reader.
     explicit MessageReader(ByteView message);
 
+    bool has(const char* key) const { return header_.contains(key); }
     const nlohmann::json& field(const char* key) const;
     std::string text(const char* key, std::size_t longest) const;
     std::uint64_t number(const char* key, std::uint64_t least, std::uint64_t most) const;

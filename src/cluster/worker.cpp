@@ -29,9 +29,9 @@ std::string new_worker_name(const Credentials& credentials) {
 
 class Worker {
 public:
-    Worker(const WorkerSettings& settings, BackendPool& pool, const std::string& name)
+    Worker(const WorkerSettings& settings, Engine& engine, const std::string& name)
         : settings_(settings),
-          pool_(pool),
+          engine_(engine),
           name_(name),
           connection_(settings.endpoint, subject::inbox(name)),
           orders_(connection_, subject::order(name, "*"), handler(&Worker::receive_order)),
@@ -82,9 +82,8 @@ private:
         const auto known = assignments_.find(search);
         if (known == assignments_.end()) {
             if (!announcement.ended && has_room()) {
-                assignments_.emplace(
-                    search, std::make_unique<Assignment>(connection_, pool_, settings_.notify, name_, search,
-                                                         announcement));
+                assignments_.emplace(search, std::make_unique<Assignment>(connection_, engine_, settings_,
+                                                                          name_, search, announcement));
             }
         } else if (announcement.ended) {
             known->second->end("it has ended");
@@ -136,7 +135,7 @@ private:
     }
 
     const WorkerSettings& settings_;
-    BackendPool& pool_;
+    Engine& engine_;
     std::string name_;
     Connection connection_;
 
@@ -155,11 +154,11 @@ private:
 
 void serve(const WorkerSettings& settings, const std::stop_token& stop) {
     const std::string name = new_worker_name(settings.endpoint.credentials());
-    BackendPool pool(settings.open_backends);
+    Engine engine(settings.timeouts);
     bool told = false;
     do {
         try {
-            Worker(settings, pool, name).run(stop);
+            Worker(settings, engine, name).run(stop);
         } catch (const ServerUnreachable& error) {
             if (!std::exchange(told, true)) {
                 settings.notify(Severity::warning, fmt::format("{}; still trying", error.what()));

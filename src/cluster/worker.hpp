@@ -6,8 +6,8 @@
 
 #include "base/error.hpp"
 #include "base/notice.hpp"
-#include "cluster/backend_pool.hpp"
 #include "cluster/endpoint.hpp"
+#include "engine/worker_source.hpp"
 
 namespace noncegrid::cluster {
 
@@ -17,13 +17,16 @@ inline constexpr std::size_t kMaxSearchesPerWorker = 8;
 /// Both functions are called from several threads.
 struct WorkerSettings {
     Endpoint endpoint;
-    /// Opens this machine's back ends. After the first call, an InputError refuses only the search at hand.
-    std::function<Backends(HashKind)> open_backends;
+    /// This machine's devices. They need names, so that all searches share them.
+    Workforce devices;
+    /// Their engine and their first lease, all together. An InputError refuses only the search at hand.
+    std::function<BackendInfo(HashKind)> describe;
     Notify notify;
+    Timeouts timeouts;
 };
 
 /// Runs until `stop`, and waits for a server that is down. Throws ResourceError if the server refuses the
-/// worker or a device fails: a failed GPU works again only in a new process.
+/// worker, or if its last device keeps failing: some faults of a GPU end only with the process.
 void serve(const WorkerSettings& settings, const std::stop_token& stop);
 
 }  // namespace noncegrid::cluster

@@ -29,8 +29,8 @@ struct WorkerRegistry::Entry {
     std::optional<std::string> retired_for;
 };
 
-WorkerRegistry::WorkerRegistry(const Connection& connection, std::string search, Roster roster)
-    : connection_(connection), search_(std::move(search)), roster_(std::move(roster)) {}
+WorkerRegistry::WorkerRegistry(const Connection& connection, std::string search, SourceOutlet outlet)
+    : connection_(connection), search_(std::move(search)), outlet_(std::move(outlet)) {}
 
 WorkerRegistry::~WorkerRegistry() {
     for (const auto& [name, entry] : workers_) {
@@ -58,7 +58,7 @@ void WorkerRegistry::receive_status(std::string_view subject, ByteView payload) 
         if (const auto entry = find(worker)) {
             entry->proxy.receive(status);
         } else if (status.kind == Status::Kind::ready) {
-            enlist(worker, status);
+            admit(worker, status);
         } else if (status.kind == Status::Kind::leaving && status.ticket.empty()) {
             complain(worker, "does not take part: " + status.reason);
         }
@@ -105,7 +105,7 @@ std::size_t WorkerRegistry::review() {
     return workers_.size();
 }
 
-void WorkerRegistry::enlist(const std::string& worker, const Status& status) {
+void WorkerRegistry::admit(const std::string& worker, const Status& status) {
     const std::string orders = subject::order(worker, search_);
     std::unique_lock lock(mutex_);
     if (const auto dismissal = dismissals_.find(worker); dismissal != dismissals_.end()) {
@@ -126,10 +126,12 @@ void WorkerRegistry::enlist(const std::string& worker, const Status& status) {
         [&connection = connection_, orders](ByteView order) { connection.publish(orders, order); });
     workers_.emplace(worker, entry);
     lock.unlock();
-    roster_.enlist({.backend = {entry, &entry->proxy}, .on_retired = [entry](const std::string& reason) {
-                        const std::scoped_lock entry_lock(entry->mutex);
-                        entry->retired_for = reason;
-                    }});
+    WorkerSpec spec = worker_on({entry, &entry->proxy});
+    spec.on_retired = [entry](const std::string& reason) {
+        const std::scoped_lock entry_lock(entry->mutex);
+        entry->retired_for = reason;
+    };
+    outlet_.add_worker(std::move(spec));
 }
 
 std::shared_ptr<WorkerRegistry::Entry> WorkerRegistry::find(const std::string& worker) {
@@ -143,7 +145,7 @@ void WorkerRegistry::complain(const std::string& worker, const std::string& comp
     std::unique_lock lock(mutex_);
     if (complaints_.size() < kMostComplaints && complaints_.insert(text).second) {
         lock.unlock();
-        roster_.notify(Severity::warning, text);
+        outlet_.notify(Severity::warning, text);
     }
 }
 

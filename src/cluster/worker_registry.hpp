@@ -1,5 +1,5 @@
-// The controller's list of a search's workers: it enlists them, passes on their messages, and remembers who
-// was retired.
+// The controller's list of a search's workers: it hands them to the engine, passes on their messages, and
+// remembers who was retired.
 #pragma once
 
 #include <map>
@@ -20,7 +20,7 @@ inline constexpr std::size_t kMaxWorkers = 4096;
 /// Safe to use from any thread.
 class WorkerRegistry {
 public:
-    WorkerRegistry(const Connection& connection, std::string search, Roster roster);
+    WorkerRegistry(const Connection& connection, std::string search, SourceOutlet outlet);
     ~WorkerRegistry();
 
     void receive_status(std::string_view subject, ByteView payload);
@@ -35,13 +35,13 @@ private:
     /// Outlives the registry if the controller keeps it.
     struct Entry;
 
-    void enlist(const std::string& worker, const Status& status);
+    void admit(const std::string& worker, const Status& status);
     std::shared_ptr<Entry> find(const std::string& worker);
     void complain(const std::string& worker, const std::string& complaint);
 
     const Connection& connection_;
     std::string search_;
-    Roster roster_;
+    SourceOutlet outlet_;
 
     std::mutex mutex_;
     std::map<std::string, std::shared_ptr<Entry>> workers_;

@@ -97,7 +97,7 @@ Bytes encode_checkpoint(const std::string& description, const SavedState& state)
     list(state.covered, [&](const std::vector<Range>& ranges) { list(ranges, write_range); });
     if (state.nearest) {
         body += R"(,"nearest":)";
-        write_hit(*state.nearest);
+        write_hit(state.nearest->hit);
     }
     if (state.coverage_in_doubt) {
         body += R"(,"coverage_in_doubt":true)";
@@ -145,7 +145,7 @@ SavedState saved_state_from(const nlohmann::json& checkpoint) {
             state.solutions.push_back(hit_from(solution));
         }
         if (checkpoint.contains("nearest")) {
-            state.nearest = hit_from(checkpoint.at("nearest"));
+            state.nearest = {hit_from(checkpoint.at("nearest"))};
         }
         return state;
     } catch (const nlohmann::json::exception& error) {

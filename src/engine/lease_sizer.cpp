@@ -6,10 +6,6 @@
 namespace noncegrid {
 namespace {
 
-/// A lease takes this share of the search's expected time, so that a quick answer never waits for a long one.
-constexpr double kLeaseShareOfSearch = 1.0 / 8;
-/// Each lease costs about half a millisecond to hand over and to audit.
-constexpr double kShortestLeaseSeconds = 0.003;
 constexpr double kLeaseGrowth = 16;
 /// These bound the memory that solutions take, however many workers there are.
 constexpr double kMostSolutionsInFlight = 16384;
@@ -18,8 +14,12 @@ constexpr double kMostSolutionsInALease = 4096;
 
 /// Enough to catch a shortfall of a sixth 99 times in 100, after rounding to a whole number of filter bits.
 constexpr double kFullAudit = 4500;
-/// Enough to catch a shortfall of half. Short leases get this many if that takes under kLeastAuditSeconds.
+/// Enough to catch a shortfall of half. Short leases get this many if that takes under kLeastAuditSeconds,
+/// and under kAuditShareOfShortLease of their time.
 constexpr double kSmallAudit = 320;
+constexpr double kAuditShareOfShortLease = 0.03;
+/// Enough to catch a worker that reports nothing, however short the lease.
+constexpr double kTinyAudit = 32;
 constexpr double kLeastAuditSeconds = 2e-4;
 /// A new worker is audited in full if that takes under this long, so that a faulty one covers nothing.
 constexpr double kFirstAuditSeconds = 3e-3;
@@ -54,11 +54,10 @@ void LeaseSizer::record(double hashes, double seconds, std::size_t witnesses, do
     }
 }
 
-double LeaseSizer::lease_hashes(double search_seconds, double hit_chance, std::size_t workers) const {
-    const double seconds =
-        std::min(std::max(search_seconds * kLeaseShareOfSearch, kShortestLeaseSeconds), lease_seconds_);
-    const double by_time =
-        rate() > 0 ? std::min(rate() * seconds, kLeaseGrowth * largest_lease_) : first_lease_;
+double LeaseSizer::lease_hashes(double seconds, double hit_chance, std::size_t workers) const {
+    const double by_time = rate() > 0 ? std::min({std::max(rate() * seconds, first_lease_),
+                                                  rate() * lease_seconds_, kLeaseGrowth * largest_lease_})
+                                      : first_lease_;
     const double solutions = std::clamp(kMostSolutionsInFlight / static_cast<double>(workers),
                                         kFewestSolutionsInALease, kMostSolutionsInALease);
     return std::min(by_time, solutions / hit_chance);
@@ -69,8 +68,12 @@ unsigned LeaseSizer::filter_bits(double hashes, double witnesses_so_far, std::si
     const double share =
         std::min(kAuditShareOfWorker, kAuditShareOfController / static_cast<double>(workers));
     const double first_audit = std::min(kFullAudit, affordable(kFirstAuditSeconds));
-    double wanted = std::max(std::min(kSmallAudit, affordable(kLeastAuditSeconds)),
-                             rate() > 0 ? affordable(share * hashes / rate()) : 0);
+    double wanted = std::min(kSmallAudit, affordable(kLeastAuditSeconds));
+    if (rate() > 0) {
+        const double seconds = hashes / rate();
+        wanted = std::min(wanted, std::max(kTinyAudit, affordable(kAuditShareOfShortLease * seconds)));
+        wanted = std::max(wanted, affordable(share * seconds));
+    }
     if (witnesses_so_far < first_audit / 2) {
         wanted = std::max(wanted, first_audit);
     }

@@ -34,9 +34,9 @@ public:
     void set_lease_seconds(double seconds) { lease_seconds_ = seconds; }
     void record(double hashes, double seconds, std::size_t witnesses, double verify_seconds);
 
-    /// `search_seconds` is the time that the whole search is expected to need yet, and `hit_chance` the share
+    /// For a lease of `seconds`, or of the back end's usual time if that is less. `hit_chance` is the share
     /// of hashes that must be reported whatever the audit needs.
-    double lease_hashes(double search_seconds, double hit_chance, std::size_t workers) const;
+    double lease_hashes(double seconds, double hit_chance, std::size_t workers) const;
 
     /// The filter for a lease of this size. `witnesses_so_far` says whether the worker has shown itself yet.
     unsigned filter_bits(double hashes, double witnesses_so_far, std::size_t workers) const;

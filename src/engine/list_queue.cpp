@@ -69,7 +69,7 @@ public:
 
     void record(const Task& task, Index covered, std::vector<Solution> solutions) override {
         for (const Solution& solution : solutions) {
-            note(solution);
+            note(solution.hit());
         }
         Cohort& cohort = cohorts_[task.cohort];
         hashes_ += cohort.ledger.cover(task.positions.head(covered)) * task.messages.size();
@@ -79,6 +79,12 @@ public:
     std::vector<Solution> take_final() override { return take_in_order(false); }
     std::vector<Solution> take_provisional() override { return take_in_order(true); }
     bool finished() const override { return next_shown_ == solved_at_.size(); }
+
+    bool all_leased() const override {
+        return std::none_of(cohorts_.begin(), cohorts_.end(),
+                            [&](const Cohort& each) { return has_work(each); });
+    }
+    bool ends_with_range() const override { return false; }
 
     const Target& wanted() const override { return job_->target; }
     Index hashes() const override { return hashes_; }
@@ -102,8 +108,8 @@ public:
         return state;
     }
 
-    void restore(const SavedState& state, std::vector<Solution> solutions) override {
-        for (const Solution& solution : solutions) {
+    void restore(SavedState state) override {
+        for (const Hit& solution : state.solutions) {
             note(solution);
         }
         for (std::size_t i = 0; i < cohorts_.size(); ++i) {
@@ -133,12 +139,12 @@ private:
                                     [&](MessageId id) { return needs(id, *first); });
     }
 
-    void note(const Solution& solution) {
-        const auto position = shard_.position_of(solution.index());
+    void note(const Hit& solution) {
+        const auto position = shard_.position_of(solution.index);
         if (!position) {
             throw std::out_of_range("a solution lies outside the range");
         }
-        std::optional<Index>& known = solved_at_[solution.message()];
+        std::optional<Index>& known = solved_at_[solution.message];
         unsolved_ -= known ? 0 : 1;
         known = std::min(known.value_or(kMaxIndex), *position);
     }
@@ -151,7 +157,7 @@ private:
     /// Only positions are kept while a message waits for its turn, so the solution is made again here.
     std::vector<Solution> take_in_order(bool settled_or_not) {
         std::vector<Solution> ready;
-        for (; next_shown_ < solved_at_.size(); ++next_shown_) {
+        for (; next_shown_ < solved_at_.size() && ready.size() < kCohortMessages; ++next_shown_) {
             const Cohort& cohort = cohorts_[next_shown_ / kCohortMessages];
             const bool open =
                 !cohort.open.empty() && cohort.open[0] == next_shown_ && cohort.ledger.first_uncovered();

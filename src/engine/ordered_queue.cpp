@@ -1,5 +1,8 @@
 // The queue for one message.
+#include <algorithm>
+#include <cassert>
 #include <map>
+#include <set>
 
 #include "engine/ledger.hpp"
 #include "engine/work_queue.hpp"
@@ -10,11 +13,14 @@ namespace {
 /// Beyond these, only gaps are leased, so that a slow worker can't make ordered output pile up in memory.
 constexpr std::size_t kMostWaitingSolutions = 1 << 14;
 constexpr std::size_t kMostCoveredRanges = 1 << 14;
+/// A checkpoint's solutions are made again, and shown, this many at a time.
+constexpr std::size_t kReplayBatch = 4096;
 
 class OrderedQueue : public WorkQueue {
 public:
     OrderedQueue(const Request& request, bool keep_history)
-        : shard_(request.shard),
+        : job_(request.job),
+          shard_(request.shard),
           goal_(request.goal),
           keep_history_(keep_history),
           ledger_(shard_.last_position()),
@@ -22,7 +28,7 @@ public:
 
     std::optional<Task> take(double hashes) override {
         const auto first = ledger_.first_free();
-        if (!first || enough_below(*first) || too_far_ahead(*first)) {
+        if (!first || replaying() || enough_below(*first) || too_far_ahead(*first)) {
             return std::nullopt;
         }
         return Task{0, ledger_.take(std::min(to_count(hashes), shard_.run_from(*first))), {0}};
@@ -34,21 +40,54 @@ public:
         std::optional<Digest> to_beat = record_;
         for (Solution& solution : solutions) {
             const Index position = shard_.position_of(solution.index()).value();
-            if (beats(solution, to_beat) && !ledger_.covered().contains(position)) {
+            if (beats(solution, to_beat) && !ledger_.covered().contains(position) &&
+                early_.erase(position) == 0) {
                 waiting_.emplace(position, std::move(solution));
             }
         }
         ledger_.cover(task.positions.head(covered));
     }
 
-    std::vector<Solution> take_final() override {
-        return take_below(goal_.order == Goal::Order::any ? std::nullopt : ledger_.first_uncovered());
+    void record_early(std::vector<Solution> solutions) override {
+        assert(goal_.order == Goal::Order::at_once);
+        for (Solution& solution : solutions) {
+            const Index position = shard_.position_of(solution.index()).value();
+            if (!ledger_.covered().contains(position) && early_.insert(position).second) {
+                waiting_.emplace(position, std::move(solution));
+            }
+        }
     }
 
-    std::vector<Solution> take_provisional() override { return take_below(std::nullopt); }
+    std::vector<Solution> take_final() override {
+        std::vector<Solution> ready;
+        while (ready.empty() && replaying()) {
+            Verifier verifier(job_);
+            for (const std::size_t end = std::min(history_.size(), replayed_ + kReplayBatch);
+                 replayed_ < end && shown_ != goal_.solutions; ++replayed_) {
+                Solution solution = verifier.examine(history_[replayed_]).solution.value();
+                if (beats(solution, record_)) {
+                    ++shown_;
+                    ready.push_back(std::move(solution));
+                }
+            }
+            raise_target();
+        }
+        return ready.empty() ? take_below(final_below()) : ready;
+    }
+
+    std::vector<Solution> take_provisional() override {
+        return replaying() ? std::vector<Solution>() : take_below(std::nullopt);
+    }
 
     bool finished() const override {
-        return shown_ == goal_.solutions || (!ledger_.first_uncovered() && waiting_.empty());
+        return shown_ == goal_.solutions || (!ledger_.first_uncovered() && waiting_.empty() && !replaying());
+    }
+
+    bool all_leased() const override { return !ledger_.first_free(); }
+
+    bool ends_with_range() const override {
+        return !goal_.solutions || ledger_.uncovered_count() * wanted_.probability() <
+                                       static_cast<double>(*goal_.solutions - shown_) / 4;
     }
 
     const Target& wanted() const override { return wanted_; }
@@ -68,27 +107,54 @@ public:
     }
 
     SavedState snapshot() const override {
-        SavedState state{{ledger_.covered().ranges()}, history_, hashes()};
+        SavedState state{{ledger_.covered().ranges()}, {}, hashes()};
+        state.solutions.reserve(history_.size() + waiting_.size());
+        state.solutions.assign(history_.begin(), history_.end());
         for (const auto& [position, solution] : waiting_) {
             state.solutions.push_back(solution.hit());
         }
         return state;
     }
 
-    void restore(const SavedState& state, std::vector<Solution> solutions) override {
+    void restore(SavedState state) override {
         for (const Range range : state.covered.at(0)) {
             ledger_.cover(range);
         }
-        for (Solution& solution : solutions) {
-            const auto position = shard_.position_of(solution.index());
+        history_ = std::move(state.solutions);
+        if (!std::is_sorted(history_.begin(), history_.end())) {
+            std::sort(history_.begin(), history_.end());
+        }
+        history_.erase(std::unique(history_.begin(), history_.end()), history_.end());
+        Verifier verifier(job_);
+        std::erase_if(history_, [&, end = final_below()](const Hit& hit) {
+            const auto position = shard_.position_of(hit.index);
             if (!position || !ledger_.covered().contains(*position)) {
                 throw std::out_of_range("a solution lies outside the covered ranges");
             }
-            waiting_.emplace(*position, std::move(solution));
-        }
+            const bool beyond_a_gap = end && *position > *end;
+            if (beyond_a_gap) {
+                waiting_.emplace(*position, verifier.examine(hit).solution.value());
+            }
+            return beyond_a_gap;
+        });
     }
 
 private:
+    /// Whether solutions of an earlier run have yet to be shown.
+    bool replaying() const { return replayed_ < history_.size() && shown_ != goal_.solutions; }
+
+    /// Solutions below this position are final; nothing means that all are.
+    std::optional<Index> final_below() const {
+        const bool unordered = goal_.order == Goal::Order::any || goal_.order == Goal::Order::at_once;
+        return unordered ? std::nullopt : ledger_.first_uncovered();
+    }
+
+    void raise_target() {
+        if (record_) {
+            wanted_ = Target::leading_zeros(record_->size(), record_->leading_zero_bits());
+        }
+    }
+
     /// In a search for records: whether the solution is one, after `to_beat`, which it then replaces.
     bool beats(const Solution& solution, std::optional<Digest>& to_beat) const {
         if (goal_.order != Goal::Order::records) {
@@ -107,12 +173,13 @@ private:
                 ++shown_;
                 if (keep_history_) {
                     history_.push_back(solution.hit());
+                    ++replayed_;
                 }
                 ready.push_back(std::move(solution));
             }
         }
-        if (record_ && !ready.empty()) {
-            wanted_ = Target::leading_zeros(record_->size(), record_->leading_zero_bits());
+        if (!ready.empty()) {
+            raise_target();
         }
         return ready;
     }
@@ -131,6 +198,7 @@ private:
         return crowded && position > ledger_.covered().back().value().last;
     }
 
+    std::shared_ptr<const Job> job_;
     Shard shard_;
     Goal goal_;
     bool keep_history_;
@@ -139,7 +207,11 @@ private:
     /// By position.
     std::map<Index, Solution> waiting_;
     std::uint64_t shown_ = 0;
+    /// Positions of the solutions that came early, until their leases' reports repeat them.
+    std::set<Index> early_;
+    /// The final solutions, of which the first `replayed_` have been shown.
     std::vector<Hit> history_;
+    std::size_t replayed_ = 0;
     std::optional<Digest> record_;
 };
 

@@ -1,4 +1,4 @@
-// What the controller tells of a search, while it runs and when it has ended.
+// What the engine tells of a search, while it runs and when it has ended.
 #pragma once
 
 #include <optional>
@@ -52,8 +52,6 @@ enum class Status { found, exhausted, time_limit, interrupted, failed };
 struct Outcome {
     Status status = Status::exhausted;
     Progress progress;
-    /// The signal that ended the search, or 0.
-    int signal = 0;
     /// With Status::failed: no worker was left, or the last save failed.
     std::string failure;
     /// Whether solutions were shown below which a lower one may exist.

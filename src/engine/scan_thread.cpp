@@ -1,80 +1,127 @@
 #include "engine/scan_thread.hpp"
 
+#include <algorithm>
 #include <condition_variable>
 #include <mutex>
+#include <optional>
 #include <utility>
 
-#include "base/start_thread.hpp"
 #include "engine/worker_source.hpp"
 
 namespace noncegrid {
 namespace {
 
-ScanResult scan_and_inspect(const std::shared_ptr<const Job>& job, Backend& backend,
-                            std::optional<Verifier>& verifier, const Lease& lease,
-                            const std::stop_token& stop) {
-    try {
-        if (!verifier) {
-            verifier.emplace(job);
+using Deliver = std::function<void(WorkerEvent)>;
+
+ScanResult fault_from(const std::exception& failure) {
+    return {{*failure.what() != '\0' ? failure.what() : "it failed"},
+            dynamic_cast<const WorkerLeft*>(&failure) != nullptr};
+}
+
+void deliver_early(const Lease& lease, Verifier& verifier, std::span<const Hit> hits,
+                   const Deliver& deliver) {
+    EarlySolutions early;
+    for (const Hit& hit : hits) {
+        if (!lease.range.contains(hit.index) ||
+            !std::binary_search(lease.messages.begin(), lease.messages.end(), hit.message)) {
+            throw ResourceError("it returned a hit outside its lease, at index " + to_decimal(hit.index));
         }
+        if (auto solution = verifier.examine(hit).solution) {
+            early.solutions.push_back(std::move(*solution));
+        }
+    }
+    if (!early.solutions.empty()) {
+        deliver(std::move(early));
+    }
+}
+
+/// Keeps a verifier from lease to lease of one job, since it has hashed the prefix.
+class Scanner {
+public:
+    ScanResult scan(Backend& backend, ScanOrder order, const Deliver& deliver) {
         const auto started = Clock::now();
-        const ScanReport report = backend.scan(messages_of(job), lease, stop);
+        if (order.hits == ScanOrder::Hits::relay) {
+            ScanReport report = backend.scan(messages_of(order.job), order.lease, order.stop);
+            return {.inspection = {.covered = std::min(report.covered, order.lease.range.size())},
+                    .seconds = Seconds(Clock::now() - started).count(),
+                    .relayed = std::move(report.hits)};
+        }
+        if (job_ != order.job) {
+            verifier_ = std::make_unique<Verifier>(order.job);
+            job_ = order.job;
+        }
+        if (order.hits == ScanOrder::Hits::inspect_early) {
+            order.lease.on_hits = [&](std::span<const Hit> hits) {
+                deliver_early(order.lease, *verifier_, hits, deliver);
+            };
+        }
+        const ScanReport report = backend.scan(messages_of(job_), order.lease, order.stop);
         const auto scanned = Clock::now();
-        Inspection inspection = inspect(*job, *verifier, lease, report);
+        Inspection inspection = inspect(*job_, *verifier_, order.lease, report);
         const auto ended = Clock::now();
         return {std::move(inspection), false, Seconds(ended - started).count(),
                 Seconds(ended - scanned).count()};
-    } catch (const WorkerLeft& gone) {
-        return {{gone.what()}, true};
-    } catch (const std::exception& failure) {
-        return {{*failure.what() != '\0' ? failure.what() : "it failed"}};
     }
-}
+
+private:
+    std::shared_ptr<const Job> job_;
+    std::unique_ptr<Verifier> verifier_;
+};
 
 }  // namespace
 
 struct ScanThread::Inbox {
     std::mutex mutex;
     std::condition_variable_any filled;
-    std::optional<Lease> lease;
+    std::optional<ScanOrder> order;
 
-    std::optional<Lease> wait(const std::stop_token& stop) {
+    bool wait(const std::stop_token& stop) {
         std::unique_lock lock(mutex);
-        filled.wait(lock, stop, [&] { return lease.has_value(); });
-        return std::exchange(lease, std::nullopt);
+        return filled.wait(lock, stop, [&] { return order.has_value(); }) && !stop.stop_requested();
+    }
+
+    std::optional<ScanOrder> take() {
+        const std::scoped_lock lock(mutex);
+        return std::exchange(order, std::nullopt);
+    }
+
+    void serve(Backend& backend, const Deliver& deliver, const std::stop_token& stop) {
+        deliver(Opened{&backend});
+        while (wait(stop)) {
+            // An idle worker keeps no job alive.
+            Scanner scanner;
+            while (auto next = take()) {
+                WorkerEvent result;
+                try {
+                    result = scanner.scan(backend, std::move(*next), deliver);
+                } catch (const std::exception& failure) {
+                    result = fault_from(failure);
+                }
+                deliver(std::move(result));
+            }
+        }
     }
 };
 
-ScanThread::ScanThread(std::shared_ptr<const Job> job, std::shared_ptr<Backend> backend,
-                       std::function<void(ScanResult)> deliver)
-    : inbox_(std::make_shared<Inbox>()) {
-    std::promise<void> end;
-    ended_ = end.get_future();
-    // The thread owns all that it uses, since it may be abandoned.
-    thread_ = start_thread([inbox = inbox_, job = std::move(job), backend = std::move(backend),
-                            deliver = std::move(deliver),
-                            end = std::move(end)](const std::stop_token& stop) mutable {
-        std::optional<Verifier> verifier;
-        while (const auto lease = inbox->wait(stop)) {
-            deliver(scan_and_inspect(job, *backend, verifier, *lease, stop));
-        }
-        // Freeing a broken device can hang too.
-        backend.reset();
-        end.set_value();
-    });
-}
+ScanThread::ScanThread(std::function<std::shared_ptr<Backend>()> open, Deliver deliver)
+    : inbox_(std::make_shared<Inbox>()),
+      thread_([inbox = inbox_, open = std::move(open),
+               deliver = std::move(deliver)](const std::stop_token& stop) {
+          std::shared_ptr<Backend> backend;
+          try {
+              backend = open();
+              inbox->serve(*backend, deliver, stop);
+          } catch (const std::exception& failure) {
+              deliver(fault_from(failure));
+          }
+      }) {}
 
-void ScanThread::assign(Lease lease) {
-    const std::scoped_lock lock(inbox_->mutex);
-    inbox_->lease = std::move(lease);
-    inbox_->filled.notify_one();
-}
-
-void ScanThread::abandon_at(Clock::time_point deadline) {
-    stop();
-    if (ended_.wait_until(deadline) != std::future_status::ready) {
-        thread_.detach();
+void ScanThread::assign(ScanOrder order) {
+    {
+        const std::scoped_lock lock(inbox_->mutex);
+        inbox_->order = std::move(order);
     }
+    inbox_->filled.notify_one();
 }
 
 }  // namespace noncegrid

@@ -1,43 +1,67 @@
-// A worker's own thread: it scans one lease at a time, and has OpenSSL inspect the report.
+// A worker's own thread: it opens its back end, scans one lease at a time, and has each report inspected.
 #pragma once
 
 #include <functional>
-#include <future>
 #include <memory>
-#include <thread>
+#include <variant>
+#include <vector>
 
-#include "base/numbers.hpp"
+#include "base/start_thread.hpp"
 #include "engine/audit.hpp"
 
 namespace noncegrid {
 
+struct ScanOrder {
+    enum class Hits {
+        /// The verifier hashes each, once the lease has ended.
+        inspect,
+        /// The same, and solutions are also delivered as soon as the back end has them.
+        inspect_early,
+        /// They are delivered as they are.
+        relay,
+    };
+
+    std::shared_ptr<const Job> job;
+    Lease lease;
+    Hits hits = Hits::inspect;
+    std::stop_token stop;
+};
+
+/// Also what a back end that can't be opened gives, as a fault.
 struct ScanResult {
     Inspection inspection;
     /// Set with a fault: the worker has gone, and did nothing wrong.
     bool left = false;
     double seconds = 0;
     double verify_seconds = 0;
+    std::vector<Hit> relayed;
 };
+
+/// The back end is open, and lives until the thread is stopped.
+struct Opened {
+    const Backend* backend;
+};
+
+struct EarlySolutions {
+    std::vector<Solution> solutions;
+};
+
+using WorkerEvent = std::variant<Opened, EarlySolutions, ScanResult>;
 
 class ScanThread {
 public:
-    /// `deliver` is called on the new thread, once for each lease.
-    ScanThread(std::shared_ptr<const Job> job, std::shared_ptr<Backend> backend,
-               std::function<void(ScanResult)> deliver);
+    /// `open` and `deliver` are called on the new thread. Throws ResourceError.
+    ScanThread(std::function<std::shared_ptr<Backend>()> open, std::function<void(WorkerEvent)> deliver);
 
-    void assign(Lease lease);
-    /// The scan in progress ends early and is delivered; no other starts.
-    void stop() { thread_.request_stop(); }
-    bool has_ended() const { return ended_.wait_for(Seconds(0)) == std::future_status::ready; }
-    /// Stops, and waits no longer than `deadline` for the thread, which may be stuck in its device.
-    void abandon_at(Clock::time_point deadline);
+    void assign(ScanOrder order);
+    /// Once it is stopped, no further scan starts.
+    AbandonableThread& thread() { return thread_; }
 
 private:
     struct Inbox;
 
     std::shared_ptr<Inbox> inbox_;
-    std::future<void> ended_;
-    std::jthread thread_;
+    AbandonableThread thread_;
 };
 
 }  // namespace noncegrid

@@ -9,7 +9,7 @@
 namespace noncegrid {
 namespace {
 
-constexpr std::size_t kMostSpaces = 128;
+constexpr std::size_t kMostSpaces = 256;
 
 nlohmann::json space_to_json(const NonceSpace& space) {
     std::vector<std::string> alphabets;
@@ -65,7 +65,7 @@ nlohmann::json spaces_to_json(const std::vector<NonceSpace>& spaces) {
 
 std::vector<NonceSpace> spaces_from_json(const nlohmann::json& json) {
     if (!json.is_array() || json.empty() || json.size() > kMostSpaces) {
-        throw InputError("there must be 1 to 128 nonce spaces");
+        throw InputError("there must be 1 to 256 nonce spaces");
     }
     try {
         std::vector<NonceSpace> spaces;

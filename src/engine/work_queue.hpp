@@ -29,13 +29,20 @@ public:
     /// Enters the first `covered` positions of a task, with their solutions in index order. Repeats count
     /// once.
     virtual void record(const Task& task, Index covered, std::vector<Solution> solutions) = 0;
+    /// Enters solutions of a task that is still being scanned. `record` may repeat them.
+    virtual void record_early(std::vector<Solution> /*solutions*/) {}
 
-    /// The solutions that have become final, in the order of output.
+    /// The next solutions that have become final, in the order of output. Ask until there are none.
     virtual std::vector<Solution> take_final() = 0;
-    /// For a search that is cut short: solutions below which a lower one may yet exist.
+    /// The same for a search that is cut short: solutions below which a lower one may yet exist.
     virtual std::vector<Solution> take_provisional() = 0;
     /// True once `take_final` has nothing more to give.
     virtual bool finished() const = 0;
+
+    /// Whether all that is not covered has been leased.
+    virtual bool all_leased() const = 0;
+    /// Whether the search is likely to run to the end of its range, so that long leases waste nothing.
+    virtual bool ends_with_range() const = 0;
 
     /// Every hash that still matters meets this target.
     virtual const Target& wanted() const = 0;
@@ -47,8 +54,8 @@ public:
 
     /// Fills all but `nearest`. A queue for one message needs `keep_history` for it.
     virtual SavedState snapshot() const = 0;
-    /// Throws std::out_of_range if the state does not fit the search.
-    virtual void restore(const SavedState& state, std::vector<Solution> solutions) = 0;
+    /// Its solutions must be true ones. Throws std::out_of_range if the state does not fit the search.
+    virtual void restore(SavedState state) = 0;
 };
 
 std::unique_ptr<WorkQueue> make_ordered_queue(const Request& request, bool keep_history);

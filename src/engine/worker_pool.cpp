@@ -3,246 +3,320 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cassert>
 #include <cmath>
 #include <utility>
 
 namespace noncegrid {
 namespace {
 
-/// Helpers that add less than this share of the rate cost more, in power and in the GPUs' own feeding, than
-/// they give.
-constexpr double kLeastHelperShare = 0.01;
 constexpr double kLatenessFactor = 4;
-/// A thread that is left running may use OpenSSL while the process's exit takes it apart, so only one that is
-/// really stuck is left.
-constexpr std::chrono::seconds kTimeToLeave{1};
+/// A search with no other worker waits for one that has failed fewer times in a row than this. Some faults
+/// of a GPU last as long as the process, so in the end it must give up.
+constexpr unsigned kFailuresWaitedOut = 6;
+/// The pause after a failure doubles no more often than this.
+constexpr unsigned kMostDoublings = 9;
+/// A lease that takes longer is cut short when another search wants its worker.
+constexpr Seconds kLongestUninterrupted{0.05};
 
 }  // namespace
 
-WorkerPool::WorkerPool(const Request& request, WorkQueue& queue, Timeouts timeouts, Notify notify,
-                       std::function<void(WorkerId, ScanResult)> deliver)
-    : request_(request),
-      queue_(queue),
-      timeouts_(timeouts),
-      notify_(std::move(notify)),
-      deliver_(std::move(deliver)) {}
+WorkerPool::WorkerPool(Timeouts timeouts, std::function<void(WorkerId, WorkerEvent)> deliver)
+    : timeouts_(timeouts), deliver_(std::move(deliver)) {}
 
-WorkerPool::~WorkerPool() {
-    const auto deadline = Clock::now() + kTimeToLeave;
-    for (auto& [id, worker] : workers_) {
-        if (worker.holding && worker.holding->released) {
-            worker.thread.abandon_at(deadline);
-        }
-    }
-    for (ScanThread& thread : leaving_) {
-        thread.abandon_at(deadline);
-    }
+void WorkerPool::add_search(SearchState& search) {
+    searches_.push_back(&search);
 }
 
-void WorkerPool::enlist(Recruit recruit) {
-    if (stopped_) {
-        return;
-    }
-    const WorkerId id = next_id_++;
-    const BackendInfo info = recruit.backend->info(request_.job->messages.hash);
-    std::optional<ScanThread> thread;
-    try {
-        thread.emplace(request_.job, recruit.backend,
-                       [id, deliver = deliver_](ScanResult result) { deliver(id, std::move(result)); });
-    } catch (const ResourceError& error) {
-        const std::string cause = info.device + " lacks workers: " + error.what();
-        if (std::exchange(last_failure_, cause) != cause && !workers_.empty()) {
-            notify_(Severity::warning, cause);
-        }
-        return;
-    }
-    workers_.emplace(id, Worker{std::move(recruit), info.device,
-                                LeaseSizer(info, request_.job->messages.cost()), std::move(*thread)});
-    idle_.push_back(id);
-    DeviceProgress& device =
-        devices_.try_emplace(info.device, DeviceProgress{info.kind, info.device, info.engine}).first->second;
-    if (device.workers++ == 0) {
-        notify_(Severity::debug, fmt::format("{} ({}) joins the search", info.device, info.engine));
-    }
-}
-
-void WorkerPool::dispatch() {
-    bool work_left = !stopped_;
-    std::erase_if(idle_, [&](WorkerId id) {
+void WorkerPool::remove_search(SearchState& search) {
+    std::erase(searches_, &search);
+    for (const auto& [id, member] : std::exchange(search.members, {})) {
         Worker& worker = workers_.at(id);
-        if (work_left && !worker.parked) {
-            work_left = lease_to(worker);
+        if (worker.active && worker.active->holding && worker.active->holding->search == &search) {
+            worker.active->holding->search = nullptr;
+            worker.active->holding->stop.request_stop();
         }
-        return worker.holding.has_value();
+        if (worker.name.empty()) {
+            let_go(id);
+        }
+    }
+}
+
+bool WorkerPool::is_running(const std::string& name) const {
+    const auto known = named_.find(name);
+    return known != named_.end() && workers_.at(known->second).active;
+}
+
+void WorkerPool::join(SearchState& search, WorkerSpec spec) {
+    const WorkerId id = spec.name.empty() ? next_id_ : named_.try_emplace(spec.name, next_id_).first->second;
+    Worker& worker = workers_[id];
+    if (id == next_id_) {
+        ++next_id_;
+        worker.name = spec.name;
+    }
+    // A newcomer starts level with the search that is next in turn.
+    std::optional<double> least_served;
+    for (const SearchState* other : searches_) {
+        if (const auto member = other->members.find(id); member != other->members.end()) {
+            least_served = std::min(least_served.value_or(member->second.served), member->second.served);
+        }
+    }
+    Member& member =
+        search.members.try_emplace(id, Member{std::move(spec), least_served.value_or(0)}).first->second;
+    search.rates_are_stale = true;
+    if (worker.active) {
+        auto& holding = worker.active->holding;
+        if (holding && holding->search != &search && holding->predicted > kLongestUninterrupted) {
+            holding->stop.request_stop();
+        }
+    } else if (Clock::now() >= worker.paused_until &&
+               (!worker.thread || worker.thread->thread().has_ended())) {
+        start(id, member.spec);
+    } else {
+        member.dropped = !search.retries_workers;
+        search.last_failure = worker.failure;
+    }
+}
+
+bool WorkerPool::has_workers(const SearchState& search) const {
+    return std::any_of(search.members.begin(), search.members.end(), [&](const auto& entry) {
+        const Worker& worker = workers_.at(entry.first);
+        const bool may_recover = !worker.device.empty() && worker.failures_in_a_row < kFailuresWaitedOut &&
+                                 Clock::now() < worker.paused_until + timeouts_.hung;
+        return !entry.second.dropped && (worker.active || may_recover);
     });
 }
 
-bool WorkerPool::lease_to(Worker& worker) {
-    worker.sizer.set_lease_seconds(worker.recruit.backend->info(request_.job->messages.hash).lease_seconds);
-    const double rate = worker.sizer.rate();
-    const double expected_hashes = queue_.expected_hashes();
-    const double hit_chance = std::ldexp(1, -static_cast<int>(queue_.wanted().implied_filter().bits()));
-    auto task = queue_.take(worker.sizer.lease_hashes(expected_hashes / std::max({total_rate_, rate, 1.0}),
-                                                      hit_chance, workers_.size()));
-    if (!task) {
-        return false;
-    }
-    const double hashes =
-        static_cast<double>(task->positions.size()) * static_cast<double>(task->messages.size());
-    const unsigned bits = worker.sizer.filter_bits(hashes, worker.audit.expected_so_far(), workers_.size());
-    const Index first = request_.shard.index_at(task->positions.first);
-    Lease lease{.messages = task->messages,
-                .range = {first, first + (task->positions.last - task->positions.first)},
-                .filter = request_.job->whole_filter(queue_.wanted().eased(bits)),
-                .expected_hashes = expected_hashes};
-    worker.holding = Holding{std::move(*task), lease.filter.bits(), Seconds(rate > 0 ? hashes / rate : 0)};
-    worker.thread.assign(std::move(lease));
-    return true;
-}
-
-void WorkerPool::release(Worker& worker) {
-    if (worker.holding && !std::exchange(worker.holding->released, true)) {
-        queue_.release(worker.holding->task);
+void WorkerPool::start(WorkerId id, const WorkerSpec& spec) {
+    Worker& worker = workers_.at(id);
+    worker.active = Activity();
+    try {
+        worker.thread.emplace(spec.open,
+                              [id, deliver = deliver_](WorkerEvent event) { deliver(id, std::move(event)); });
+    } catch (const ResourceError& error) {
+        retire(id, std::string("a device lacks workers: ") + error.what(), true);
     }
 }
 
-void WorkerPool::receive(WorkerId id, ScanResult result) {
+void WorkerPool::receive(WorkerId id, WorkerEvent event) {
     const auto found = workers_.find(id);
-    if (found == workers_.end()) {
+    if (found == workers_.end() || !found->second.active) {
         return;
     }
-    Worker& worker = found->second;
-    Inspection& report = result.inspection;
-    if (result.left || !report.fault.empty()) {
-        return retire(id, report.fault, !result.left);
+    Activity& worker = *found->second.active;
+    if (const auto* opened = std::get_if<Opened>(&event)) {
+        worker.backend = opened->backend;
+        worker.since_progress = {};
+        idle_.insert(id);
+    } else if (auto* early = std::get_if<EarlySolutions>(&event)) {
+        if (const Holding& holding = worker.holding.value(); holding.search != nullptr) {
+            holding.epoch->queue->record_early(std::move(early->solutions));
+            holding.search->wake();
+        }
+    } else if (auto& result = std::get<ScanResult>(event); result.left || !result.inspection.fault.empty()) {
+        retire(id, result.inspection.fault, !result.left);
+    } else {
+        enter_report(id, worker, std::move(result));
     }
-    const Holding& holding = worker.holding.value();
-    if (report.covered > 0) {
-        const double hashes =
-            static_cast<double>(report.covered) * static_cast<double>(holding.task.messages.size());
-        if (const auto failure = worker.audit.enter(report.witnesses, hashes, holding.filter_bits)) {
-            const bool doubt = worker.audit.doubts_earlier_work();
-            coverage_in_doubt_ = coverage_in_doubt_ || doubt;
+}
+
+void WorkerPool::enter_report(WorkerId id, Activity& worker, ScanResult result) {
+    Holding& holding = worker.holding.value();
+    Epoch& epoch = *holding.epoch;
+    SearchState* const search = holding.search;
+    Inspection& report = result.inspection;
+    assert(report.covered <= holding.task.positions.size());
+    const double hashes = hashes_in(holding.task, report.covered);
+    const bool unready = report.covered == 0 && !holding.stop.stop_requested();
+    const Index before = epoch.queue->hashes();
+
+    if (epoch.relay != nullptr) {
+        if (search != nullptr && (report.covered > 0 || unready)) {
+            epoch.relay->gather(holding.task, report.covered, result.relayed);
+        }
+    } else if (report.covered > 0) {
+        WorkerAudit& audit = epoch.audits[id];
+        if (const auto failure = audit.enter(report.witnesses, hashes, holding.filter_bits)) {
+            const bool doubt = audit.doubts_earlier_work();
+            if (doubt && search != nullptr) {
+                search->coverage_in_doubt = true;
+            }
             return retire(id, *failure + (doubt ? "; what it covered earlier is in doubt" : ""), true);
         }
-        const Index before = queue_.hashes();
-        queue_.record(holding.task, report.covered, std::move(report.solutions));
-        devices_.at(worker.device).hashes += queue_.hashes() - before;
-        proof_.add(report.witnesses, holding.filter_bits);
-        if (report.nearest) {
-            consider_nearest(std::move(*report.nearest));
+        if (search != nullptr) {
+            epoch.queue->record(holding.task, report.covered, std::move(report.solutions));
+            search->proof.add(report.witnesses, holding.filter_bits);
+            const Target& target = epoch.request.job->target;
+            if (report.nearest &&
+                (!epoch.nearest || target.nearer(report.nearest->hash, epoch.nearest->hash))) {
+                epoch.nearest = std::move(report.nearest);
+            }
         }
-        total_rate_ -= worker.sizer.rate();
-        worker.sizer.record(hashes, result.seconds, report.witnesses, result.verify_seconds);
-        total_rate_ += worker.sizer.rate();
-        worker.proved_rate.add(
-            std::ldexp(static_cast<double>(report.witnesses), static_cast<int>(holding.filter_bits)),
-            result.seconds);
-        worker.since_progress = {};
     }
-    release(worker);
+
+    Experience& experience = worker.experience.at(kind_of(*epoch.request.job));
+    const bool was_warm = experience.sizer.is_warm();
+    if (report.covered > 0) {
+        const int bits = static_cast<int>(holding.filter_bits);
+        experience.sizer.record(hashes, result.seconds, report.witnesses, result.verify_seconds);
+        experience.expected_witnesses += std::ldexp(hashes, -bits);
+        experience.proved_rate.add(std::ldexp(static_cast<double>(report.witnesses), bits), result.seconds);
+        worker.timed_job = epoch.request.job.get();
+        // A device that fails again soon after each start has not recovered.
+        workers_.at(id).failures_in_a_row *= was_warm ? 0 : 1;
+    }
+    worker.since_progress = unready ? worker.since_progress : Seconds(0);
+    if (search != nullptr) {
+        search->devices.at(workers_.at(id).device).hashes += epoch.queue->hashes() - before;
+        search->members.at(id).served += result.seconds;
+        search->rates_are_stale = search->rates_are_stale || !was_warm || unready != worker.unready;
+    }
+    worker.unready = unready;
+    release(holding);
     worker.holding.reset();
-    idle_.push_back(id);
+    idle_.insert(id);
+}
+
+void WorkerPool::release(Holding& holding) {
+    if (holding.search != nullptr && !std::exchange(holding.released, true)) {
+        Epoch& epoch = *holding.epoch;
+        assert(epoch.leases > 0);
+        epoch.queue->release(holding.task);
+        --epoch.leases;
+        epoch.leased_hashes -= hashes_in(holding.task, holding.task.positions.size());
+    }
+    if (holding.search != nullptr) {
+        holding.search->wake();
+    }
+}
+
+void WorkerPool::stop_leases(const Epoch& epoch) {
+    for (auto& [id, worker] : workers_) {
+        if (worker.active && worker.active->holding && worker.active->holding->epoch.get() == &epoch) {
+            worker.active->holding->stop.request_stop();
+        }
+    }
 }
 
 void WorkerPool::retire(WorkerId id, const std::string& reason, bool at_fault) {
     Worker& worker = workers_.at(id);
-    release(worker);
-    // Dropped first, so that the device is freed on its own thread.
-    worker.recruit.backend.reset();
-    leaving_.remove_if([](const ScanThread& thread) { return thread.has_ended(); });
-    leaving_.push_back(std::move(worker.thread));
-    leaving_.back().stop();
-    --devices_.at(worker.device).workers;
-    last_failure_ = fmt::format("{} {}: {}", worker.device, at_fault ? "was retired" : "has left", reason);
-    if (at_fault || !stopped_) {
-        notify_(at_fault ? Severity::warning : Severity::info, last_failure_);
+    Activity& activity = worker.active.value();
+    if (activity.holding) {
+        release(*activity.holding);
+        activity.holding->stop.request_stop();
     }
-    if (at_fault && worker.recruit.on_retired) {
-        worker.recruit.on_retired(reason);
+    if (worker.thread) {
+        worker.thread->thread().stop();
     }
+    worker.failure = activity.backend == nullptr ? reason
+                                                 : fmt::format("{} {}: {}", worker.device,
+                                                               at_fault ? "was retired" : "has left", reason);
+    const Seconds pause =
+        timeouts_.first_pause * (1U << std::min(worker.failures_in_a_row++, kMostDoublings));
+    worker.paused_until = Clock::now() + std::chrono::duration_cast<Clock::duration>(pause);
+    const bool never_opened = activity.backend == nullptr;
+    worker.active.reset();
+    idle_.erase(id);
+
+    for (SearchState* search : searches_) {
+        const auto member = search->members.find(id);
+        if (member == search->members.end() || member->second.dropped) {
+            continue;
+        }
+        if (at_fault && member->second.spec.on_retired) {
+            member->second.spec.on_retired(reason);
+        }
+        member->second.dropped = !search->retries_workers || worker.name.empty();
+        search->rates_are_stale = true;
+        // If the search fails of a device that never opened, its failure says it all.
+        const bool is_news = std::exchange(search->last_failure, worker.failure) != worker.failure;
+        if (never_opened ? is_news && has_workers(*search) : at_fault || !search->ending) {
+            search->notify(
+                at_fault ? Severity::warning : Severity::info,
+                worker.failure +
+                    (member->second.dropped ? "" : "; trying it again in " + format_duration(pause)));
+        }
+        if (worker.name.empty()) {
+            search->members.erase(member);
+        }
+        search->wake();
+    }
+    if (worker.name.empty()) {
+        let_go(id);
+    }
+}
+
+void WorkerPool::let_go(WorkerId id) {
+    leaving_.remove_if([](ScanThread& each) { return each.thread().has_ended(); });
+    if (auto& thread = workers_.at(id).thread) {
+        leaving_.emplace_back(std::move(*thread)).thread().stop();
+    }
+    idle_.erase(id);
     workers_.erase(id);
-    reassess();
 }
 
 void WorkerPool::let_time_pass(Seconds time) {
     std::vector<std::pair<WorkerId, std::string>> stuck;
-    for (auto& [id, worker] : workers_) {
-        if (!worker.holding) {
+    for (auto& [id, entry] : workers_) {
+        if (!entry.active || idle_.contains(id)) {
             continue;
         }
-        const Seconds age = worker.holding->age += time;
-        const Seconds late = kLatenessFactor * worker.holding->predicted;
+        Activity& worker = *entry.active;
         worker.since_progress += time;
-        if (age > std::max(timeouts_.hung, late)) {
-            stuck.emplace_back(id, "it has not answered for " + format_duration(age));
+        if (!worker.holding) {
+            if (worker.since_progress > timeouts_.unready) {
+                stuck.emplace_back(id,
+                                   "a device has not opened in " + format_duration(worker.since_progress));
+            }
+            continue;
+        }
+        Holding& holding = *worker.holding;
+        const Seconds late = kLatenessFactor * holding.predicted;
+        holding.age += time;
+        if (holding.age > std::max(timeouts_.hung, late)) {
+            stuck.emplace_back(id, "it has not answered for " + format_duration(holding.age));
         } else if (worker.since_progress > std::max(timeouts_.unready, late)) {
             stuck.emplace_back(id, "it has covered nothing for " + format_duration(worker.since_progress));
-        } else if (age > std::max(timeouts_.overdue, late) && workers_.size() > 1 &&
-                   !worker.holding->released) {
-            notify_(Severity::debug, worker.device + " is late, and its lease goes to the others");
-            release(worker);
+        } else if (holding.age > std::max(timeouts_.overdue, late) && holding.search != nullptr &&
+                   holding.search->members.size() > 1 && !holding.released) {
+            holding.search->notify(Severity::debug,
+                                   entry.device + " is late, and its lease goes to the others");
+            release(holding);
         }
     }
     for (const auto& [id, reason] : stuck) {
         retire(id, reason, true);
     }
-    reassess();
-}
-
-void WorkerPool::reassess() {
-    double main_rate = 0;
-    double helper_rate = 0;
-    std::size_t cores_to_spare = 0;
-    for (const auto& [id, worker] : workers_) {
-        (worker.recruit.is_helper ? helper_rate : main_rate) += worker.sizer.rate();
-        cores_to_spare += !worker.recruit.is_helper && worker.sizer.rate() > 0 ? 1 : 0;
-    }
-    // Each GPU's thread needs a core the moment a launch ends, and so does the controller.
-    cores_to_spare += cores_to_spare > 0 ? 1 : 0;
-    total_rate_ = 0;
-    for (auto& [id, worker] : workers_) {
-        worker.parked =
-            worker.recruit.is_helper && (cores_to_spare > 0 || helper_rate < kLeastHelperShare * main_rate);
-        cores_to_spare -= worker.parked && cores_to_spare > 0 ? 1 : 0;
-        total_rate_ += worker.parked ? 0 : worker.sizer.rate();
-    }
-}
-
-void WorkerPool::stop() {
-    stopped_ = true;
-    for (auto& [id, worker] : workers_) {
-        worker.thread.stop();
-    }
-}
-
-bool WorkerPool::any_busy() const {
-    return std::any_of(workers_.begin(), workers_.end(),
-                       [](const auto& entry) { return entry.second.holding.has_value(); });
-}
-
-void WorkerPool::consider_nearest(Attempt attempt) {
-    if (!nearest_ || request_.job->target.nearer(attempt.hash, nearest_->hash)) {
-        nearest_ = std::move(attempt);
-    }
-}
-
-void WorkerPool::describe(Progress& progress) const {
-    auto devices = devices_;
-    progress.rate_is_settled = !workers_.empty();
-    for (const auto& [id, worker] : workers_) {
-        if (!worker.parked) {
-            devices.at(worker.device).rate += worker.sizer.rate();
-            devices.at(worker.device).proved_rate += worker.proved_rate.value();
-            progress.rate += worker.sizer.rate();
-            progress.rate_is_settled = progress.rate_is_settled && worker.sizer.is_warm();
+    for (SearchState* search : searches_) {
+        search->rates_are_stale = true;
+        for (const auto& [id, member] : search->members) {
+            Worker& worker = workers_.at(id);
+            if (!worker.active && !member.dropped && Clock::now() >= worker.paused_until &&
+                (!worker.thread || worker.thread->thread().has_ended())) {
+                start(id, member.spec);
+            }
         }
     }
-    for (auto& [name, device] : devices) {
-        progress.devices.push_back(std::move(device));
+}
+
+bool WorkerPool::has_stragglers() const {
+    return std::any_of(workers_.begin(), workers_.end(), [](const auto& entry) {
+        const auto& active = entry.second.active;
+        return active && active->holding && active->holding->search == nullptr;
+    });
+}
+
+std::list<ScanThread> WorkerPool::close() {
+    while (!searches_.empty()) {
+        remove_search(*searches_.back());
     }
-    progress.proof = proof_;
-    progress.nearest = nearest_;
+    while (!workers_.empty()) {
+        let_go(workers_.begin()->first);
+    }
+    named_.clear();
+    // The callback holds the engine, which holds this pool.
+    deliver_ = {};
+    return std::exchange(leaving_, {});
 }
 
 }  // namespace noncegrid

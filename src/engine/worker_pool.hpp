@@ -1,110 +1,130 @@
-// The workers of a search: who holds which lease, how fast each is, and who may no longer be trusted.
+// The engine's workers: who holds which lease, how fast each is, and who may no longer be trusted.
+// worker_pool.cpp has their comings and goings, and leasing.cpp decides who does what.
 #pragma once
 
 #include <functional>
 #include <list>
 #include <map>
+#include <set>
+#include <tuple>
 
 #include "engine/lease_sizer.hpp"
-#include "engine/progress.hpp"
 #include "engine/scan_thread.hpp"
-#include "engine/work_queue.hpp"
-#include "engine/worker_source.hpp"
+#include "engine/search_state.hpp"
 
 namespace noncegrid {
 
-struct Timeouts {
-    /// A lease goes to others too once it has taken this long, and four times its predicted time.
-    Seconds overdue{2};
-    /// A worker is retired once a scan has taken this long, and four times its predicted time.
-    Seconds hung{30};
-    /// Or once it has answered "not ready" for this long.
-    Seconds unready{120};
-};
-
-using WorkerId = std::size_t;
-
-/// Used on the controller's thread only.
+/// Used under the engine's mutex. No call waits for a device.
 class WorkerPool {
 public:
-    /// `deliver` is called on the workers' threads, and must hand each result to `receive` on the
-    /// controller's.
-    WorkerPool(const Request& request, WorkQueue& queue, Timeouts timeouts, Notify notify,
-               std::function<void(WorkerId, ScanResult)> deliver);
-    WorkerPool(const WorkerPool&) = delete;
-    WorkerPool& operator=(const WorkerPool&) = delete;
-    /// Waits for the threads, but only briefly for those of late or retired workers.
-    ~WorkerPool();
+    /// `deliver` is called on the workers' threads, and must hand each event to `receive`.
+    WorkerPool(Timeouts timeouts, std::function<void(WorkerId, WorkerEvent)> deliver);
 
-    void enlist(Recruit recruit);
+    void add_search(SearchState& search);
+    /// Stops its leases, and lets its unnamed workers go. The pool does not touch it again.
+    void remove_search(SearchState& search);
+    const std::vector<SearchState*>& searches() const { return searches_; }
+
+    bool is_running(const std::string& name) const;
+    /// Starts the worker, unless one of its name is running or is paused after a failure.
+    void join(SearchState& search, WorkerSpec spec);
+    /// Whether a member is running, or is worth waiting for.
+    bool has_workers(const SearchState& search) const;
+
     /// Gives a lease to each idle worker that can be of use.
     void dispatch();
-    /// Audits a report, and only then enters it in the queue.
-    void receive(WorkerId id, ScanResult result);
-    /// Takes back overdue leases, and retires workers that hang.
+    /// Audits a report, and only then enters it in its queue.
+    void receive(WorkerId id, WorkerEvent event);
+    /// Asks for what has been covered of the epoch's leases.
+    void stop_leases(const Epoch& epoch);
+    /// Takes back overdue leases, retires workers that hang, and tries failed ones again.
     void let_time_pass(Seconds time);
-    /// Asks every worker for what it has, and leases nothing more.
-    void stop();
+    /// Whether a worker is still on a lease of a search that has ended.
+    bool has_stragglers() const;
 
-    bool empty() const { return workers_.empty(); }
-    bool any_busy() const;
-    /// Why the last worker to go went.
-    const std::string& last_failure() const { return last_failure_; }
-    bool coverage_in_doubt() const { return coverage_in_doubt_; }
-    void doubt_coverage() { coverage_in_doubt_ = true; }
-
-    void consider_nearest(Attempt attempt);
-    const std::optional<Attempt>& nearest() const { return nearest_; }
-    /// Fills in the devices, the rates, the proof and the nearest hash.
-    void describe(Progress& progress) const;
+    /// Fills in the devices and the rates.
+    void describe(SearchState& search, Progress& progress) const;
+    /// Stops every worker, and hands over the threads.
+    std::list<ScanThread> close();
 
 private:
+    /// Jobs of one kind run at about one speed: the hash, the rough cost of a message, and whether it is a
+    /// list.
+    using JobKind = std::tuple<HashKind, int, bool>;
+
+    /// What a worker has shown on one kind of job.
+    struct Experience {
+        LeaseSizer sizer;
+        double expected_witnesses = 0;
+        FadingRatio proved_rate{10};
+    };
+
     struct Holding {
+        /// Null once the search has ended.
+        SearchState* search;
+        std::shared_ptr<Epoch> epoch;
         Task task;
         unsigned filter_bits = 0;
         Seconds predicted{0};
         Seconds age{0};
         /// Whether the task has gone back to the queue.
         bool released = false;
+        std::stop_source stop;
+    };
+
+    /// What is forgotten when a worker is retired.
+    struct Activity {
+        /// Null while it is being opened.
+        const Backend* backend = nullptr;
+        std::map<JobKind, Experience> experience;
+        std::optional<Holding> holding;
+        /// The job whose speed it measured last. Only compared, never followed.
+        const Job* timed_job = nullptr;
+        Seconds since_progress{0};
+        /// Its last answer was "not ready".
+        bool unready = false;
+        /// Until then its leases are short, since several searches want it.
+        Clock::time_point shared_until;
     };
 
     struct Worker {
-        Recruit recruit;
-        /// Its entry in `devices_`.
+        std::string name;
+        /// What a user calls it. Empty until it has had a lease.
         std::string device;
-        LeaseSizer sizer;
-        ScanThread thread;
-        WorkerAudit audit;
-        std::optional<Holding> holding;
-        Seconds since_progress{0};
-        bool parked = false;
-        FadingRatio proved_rate{10};
+        /// A retired worker's stays here until it has ended, so that no device is opened twice.
+        std::optional<ScanThread> thread;
+        /// Unset once it is retired.
+        std::optional<Activity> active;
+        unsigned failures_in_a_row = 0;
+        std::string failure;
+        Clock::time_point paused_until;
     };
 
-    bool lease_to(Worker& worker);
-    void release(Worker& worker);
+    static JobKind kind_of(const Job& job);
+    static double hashes_in(const Task& task, Index indices);
+    /// For the search's newest job; null if the worker has done none of its kind, or is retired.
+    const Experience* experience_of(WorkerId id, const SearchState& search) const;
+
+    void start(WorkerId id, const WorkerSpec& spec);
+    void enter_report(WorkerId id, Activity& worker, ScanResult result);
+    void release(Holding& holding);
     void retire(WorkerId id, const std::string& reason, bool at_fault);
-    /// Updates the total rate, and which helpers are worth their cores.
-    void reassess();
+    void let_go(WorkerId id);
 
-    const Request& request_;
-    WorkQueue& queue_;
+    bool lease_to(WorkerId id, Activity& worker, std::set<const SearchState*>& without_work);
+    bool lease_from(SearchState& search, const std::shared_ptr<Epoch>& epoch, WorkerId id, Activity& worker);
+    /// Updates the search's rates, and which helpers are worth their cores.
+    void reassess(SearchState& search) const;
+
     Timeouts timeouts_;
-    Notify notify_;
-    std::function<void(WorkerId, ScanResult)> deliver_;
-
+    std::function<void(WorkerId, WorkerEvent)> deliver_;
+    std::vector<SearchState*> searches_;
     std::map<WorkerId, Worker> workers_;
-    std::vector<WorkerId> idle_;
-    /// Threads of retired workers, until they end.
+    std::map<std::string, WorkerId> named_;
+    std::set<WorkerId> idle_;
+    /// Threads of unnamed workers that have gone, until they end.
     std::list<ScanThread> leaving_;
     WorkerId next_id_ = 0;
-    std::map<std::string, DeviceProgress> devices_;
-    double total_rate_ = 0;
-    Proof proof_;
-    std::optional<Attempt> nearest_;
-    std::string last_failure_;
-    bool coverage_in_doubt_ = false;
-    bool stopped_ = false;
 };
 
 }  // namespace noncegrid

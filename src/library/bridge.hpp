@@ -5,7 +5,7 @@
 #include "base/error.hpp"
 #include "puzzles/header.hpp"
 #include "puzzles/text.hpp"
-#include "search/hardware.hpp"
+#include "search/machine.hpp"
 
 // These must come before the installed header, which makes the names ambiguous.
 namespace noncegrid::inner {

@@ -123,7 +123,7 @@ std::uint64_t hashes_of(const inner::Progress& progress) {
 }
 
 Observer observer_of(const Options& options, std::optional<Solution>& answer) {
-    const auto keep = [&answer](std::span<const inner::Solution> solutions) {
+    const auto keep = [&answer](const Request&, std::span<const inner::Solution> solutions) {
         const inner::Solution& found = solutions.front();
         answer = {static_cast<std::uint64_t>(found.index()), found.nonce(), found.hash().hex()};
     };
@@ -147,9 +147,9 @@ Result run(Job job, const Options& options, const std::stop_token& stop) {
     const Request request{std::make_shared<const Job>(std::move(job)), Shard(range)};
 
     Result result;
-    const Observer observer = observer_of(options, result.solution);
-    Workforce workforce = local_workforce(hardware_of(options), request, observer.notify);
-    const Outcome outcome = Controller(request, observer).run(std::move(workforce), stop);
+    const Outcome outcome = process_machine()
+                                .submit(hardware_of(options), request, observer_of(options, result.solution))
+                                .wait(stop);
     if (outcome.status == inner::Status::failed) {
         throw inner::ResourceError(outcome.failure);
     }

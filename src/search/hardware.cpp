@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <future>
+#include <utility>
 
 #include "cpu/engines.hpp"
 #include "cuda/backend.hpp"
@@ -14,113 +15,25 @@ namespace noncegrid {
 namespace {
 
 constexpr std::array<std::string_view, 4> kBackendNames{"auto", "cuda", "cpu", "emulate"};
-constexpr Seconds kCudaStartUp{0.3};
-/// A guess that only has to be right within a few times: a wrong one costs kCudaStartUp.
-constexpr double kBlocksPerThreadSecond = 5e7;
-/// A new thread's known-answer test and first audit take about this long, so less work doesn't repay it.
-constexpr Seconds kThreadStartUp{0.004};
-/// Threads that a search seemed too short for join it after this long.
-constexpr Seconds kLateThreadDelay{0.02};
 
-using Warmup = std::function<void(const gpu::DeviceInfo&)>;
-
-/// `warm_up` runs for each GPU while its context is being made.
-std::vector<std::shared_ptr<Backend>> open_gpus(const Hardware& hardware, const Notify& notify,
-                                                const Warmup& warm_up = {}) {
-    const std::vector<gpu::DeviceInfo> devices = chosen_gpus(hardware);
-    std::vector<std::future<std::unique_ptr<Backend>>> opening;
-    for (const gpu::DeviceInfo& device : devices) {
-        naming("--block", [&] { require_block_fits(hardware.kernel.applied_to({}).block, device.limits); });
-        opening.push_back(std::async(std::launch::async, [&] {
-            return gpu::make_backend(gpu::Context(device.ordinal), hardware.kernel);
-        }));
+std::vector<OpenBackend> open_gpus(const Hardware& hardware, const Notify& notify) {
+    std::vector<std::pair<BackendOpener, std::future<std::shared_ptr<Backend>>>> opening;
+    for (const gpu::DeviceInfo& device : chosen_gpus(hardware)) {
+        const BackendOpener open = gpu_opener(device, hardware.kernel);
+        opening.emplace_back(open, std::async(std::launch::async, open));
     }
-    std::vector<std::shared_ptr<Backend>> backends;
-    for (std::size_t i = 0; i < devices.size(); ++i) {
+    std::vector<OpenBackend> backends;
+    for (auto& [open, backend] : opening) {
         try {
-            if (warm_up) {
-                warm_up(devices[i]);
-            }
-            backends.push_back(opening[i].get());
+            backends.push_back({backend.get(), open});
         } catch (const ResourceError& error) {
-            const std::string cause = fmt::format("gpu{} is unusable: {}", devices[i].ordinal, error.what());
-            if (backends.empty() && i + 1 == devices.size()) {
-                throw ResourceError(cause);
+            if (backends.empty() && &open == &opening.back().first) {
+                throw;
             }
-            notify(Severity::warning, cause);
+            notify(Severity::warning, error.what());
         }
     }
     return backends;
-}
-
-/// For `auto`: an unusable GPU is a warning, and a machine without one is not even that, unless GPUs were
-/// named.
-std::vector<std::shared_ptr<Backend>> open_gpus_if_any(const Hardware& hardware, const Notify& notify,
-                                                       const Warmup& warm_up = {}) {
-    try {
-        return open_gpus(hardware, notify, warm_up);
-    } catch (const ResourceError& error) {
-        const bool expected = dynamic_cast<const gpu::NoGpu*>(&error) != nullptr && hardware.devices.empty();
-        notify(expected ? Severity::debug : Severity::warning,
-               std::string("using the CPU alone: ") + error.what());
-        return {};
-    }
-}
-
-/// Makes CPU threads' back ends, which share their frames and kept states.
-std::function<std::shared_ptr<Backend>()> thread_maker(const Hardware& hardware, HashKind hash) {
-    return [hardware, engine = naming("--engine", [&] { return choose_engine(hash, hardware.engine); }),
-            cache = std::make_shared<FrameCache>(), kept = std::make_shared<KeptStates>()] {
-        return hardware.backend == BackendKind::emulate
-                   ? naming("--block", [&] { return make_emulator(hardware.kernel, cache); })
-                   : make_cpu_backend(engine, cache, kept);
-    };
-}
-
-/// How long one CPU thread is likely to need for `expected_hashes` hashes.
-Seconds thread_time(const Request& request, double expected_hashes) {
-    return Seconds(expected_hashes * request.job->messages.cost() / kBlocksPerThreadSecond);
-}
-
-Workforce cpu_workforce(const Hardware& hardware, const Request& request, double expected_hashes,
-                        unsigned threads) {
-    const auto make_recruit = [make_backend = thread_maker(hardware, request.job->messages.hash),
-                               is_helper = hardware.backend == BackendKind::automatic] {
-        return Recruit{make_backend(), is_helper};
-    };
-    const bool ends_before_repaid = request.time_limit.value_or(Seconds::max()) < kThreadStartUp;
-    const double repaid = ends_before_repaid ? 0 : thread_time(request, expected_hashes) / kThreadStartUp;
-    const auto at_once = static_cast<unsigned>(std::clamp<double>(repaid, 1, threads));
-    Workforce workforce;
-    std::generate_n(std::back_inserter(workforce.recruits), at_once, make_recruit);
-    if (at_once < threads) {
-        const auto recruit = [=](const Roster& roster, const std::stop_token& stop) {
-            for (unsigned thread = at_once; thread < threads && !stop.stop_requested(); ++thread) {
-                roster.enlist(make_recruit());
-            }
-        };
-        workforce.sources.push_back({recruit, kLateThreadDelay});
-    }
-    return workforce;
-}
-
-WorkerSource gpu_source(const Hardware& hardware, const Request& request, double expected_hashes,
-                        unsigned cpu_threads) {
-    const bool likely_long = std::min(thread_time(request, expected_hashes) / cpu_threads,
-                                      request.time_limit.value_or(Seconds::max())) > kCudaStartUp;
-    const Lease sample{.range = request.shard.range(),
-                       .filter = usual_filter(*request.job),
-                       .expected_hashes = expected_hashes};
-    const auto recruit = [hardware, sample, messages = messages_of(request.job)](
-                             const Roster& roster, const std::stop_token& /*stop*/) {
-        const auto compile = [&](const gpu::DeviceInfo& device) {
-            gpu::precompile(device, hardware.kernel, messages, sample);
-        };
-        for (auto& backend : open_gpus_if_any(hardware, roster.notify, compile)) {
-            roster.enlist({std::move(backend)});
-        }
-    };
-    return {recruit, likely_long ? Seconds(0) : kCudaStartUp};
 }
 
 }  // namespace
@@ -155,36 +68,70 @@ std::string_view backend_name(BackendKind kind) {
     return kBackendNames[static_cast<std::size_t>(kind)];
 }
 
-std::vector<std::shared_ptr<Backend>> open_backends(const Hardware& hardware, HashKind hash,
-                                                    const Notify& notify) {
+void check_cpu_choice(const Hardware& hardware, HashKind hash) {
+    naming("--engine", [&] { return choose_engine(hash, hardware.engine); });
+    // With `auto` it is refused now, not only in the runs that last long enough for a GPU to join.
+    if (hardware.backend != BackendKind::cpu) {
+        naming("--block", [&] { require_block_fits(hardware.kernel.applied_to({}).block, {}); });
+    }
+}
+
+BackendOpener gpu_opener(const gpu::DeviceInfo& device, const KernelChoice& kernel, GpuWarmUp warm_up) {
+    naming("--block", [&] { require_block_fits(kernel.applied_to({}).block, device.limits); });
+    return [device, kernel, warm_up = std::move(warm_up)]() -> std::shared_ptr<Backend> {
+        try {
+            auto backend = std::async(warm_up ? std::launch::async : std::launch::deferred, [&] {
+                return gpu::make_backend(gpu::Context(device.ordinal), kernel);
+            });
+            if (warm_up) {
+                warm_up(device);
+            }
+            return backend.get();
+        } catch (const ResourceError& error) {
+            throw ResourceError(fmt::format("gpu{} is unusable: {}", device.ordinal, error.what()));
+        }
+    };
+}
+
+BackendOpener thread_opener(const Hardware& hardware) {
+    return [hardware, cache = std::make_shared<FrameCache>(), kept = std::make_shared<KeptStates>()] {
+        return hardware.backend == BackendKind::emulate ? make_emulator(hardware.kernel, cache)
+                                                        : make_cpu_backend(hardware.engine, cache, kept);
+    };
+}
+
+void tell_of_cpu_alone(const Hardware& hardware, const ResourceError& cause, const Notify& notify) {
+    const bool expected = dynamic_cast<const gpu::NoGpu*>(&cause) != nullptr && hardware.devices.empty();
+    notify(expected ? Severity::debug : Severity::warning,
+           std::string("using the CPU alone: ") + cause.what());
+}
+
+std::vector<OpenBackend> open_backends(const Hardware& hardware, HashKind hash, const Notify& notify) {
     if (hardware.backend == BackendKind::cuda) {
         return open_gpus(hardware, notify);
     }
     if (hardware.backend == BackendKind::automatic) {
-        if (auto gpus = open_gpus_if_any(hardware, notify); !gpus.empty()) {
-            return gpus;
+        try {
+            return open_gpus(hardware, notify);
+        } catch (const ResourceError& error) {
+            tell_of_cpu_alone(hardware, error, notify);
         }
     }
-    std::vector<std::shared_ptr<Backend>> threads(hardware.cpu_threads());
-    std::generate(threads.begin(), threads.end(), thread_maker(hardware, hash));
+    check_cpu_choice(hardware, hash);
+    const BackendOpener open = thread_opener(hardware);
+    std::vector<OpenBackend> threads(hardware.cpu_threads());
+    std::generate(threads.begin(), threads.end(), [&] { return OpenBackend{open(), open}; });
     return threads;
 }
 
-Workforce local_workforce(const Hardware& hardware, const Request& request, const Notify& notify) {
-    if (hardware.backend == BackendKind::cuda) {
-        Workforce workforce;
-        for (auto& backend : open_gpus(hardware, notify)) {
-            workforce.recruits.push_back({std::move(backend)});
-        }
-        return workforce;
-    }
-    const double expected_hashes = initial_expected_hashes(request);
-    const unsigned threads = hardware.cpu_threads();
-    Workforce workforce = cpu_workforce(hardware, request, expected_hashes, threads);
-    if (hardware.backend == BackendKind::automatic) {
-        // Refused now, not only in the runs that last long enough for a GPU to join.
-        naming("--block", [&] { require_block_fits(hardware.kernel.applied_to({}).block, {}); });
-        workforce.sources.push_back(gpu_source(hardware, request, expected_hashes, threads));
+Workforce workforce_on(std::vector<OpenBackend> backends) {
+    Workforce workforce;
+    for (OpenBackend& each : backends) {
+        // A worker's threads never overlap, so they need no lock for this.
+        const auto open = [device = std::make_shared<OpenBackend>(std::move(each))] {
+            return device->backend ? std::exchange(device->backend, nullptr) : device->reopen();
+        };
+        workforce.workers.push_back({open, fmt::format("device {}", workforce.workers.size())});
     }
     return workforce;
 }

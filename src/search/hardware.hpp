@@ -1,13 +1,17 @@
 // The front door to the back ends: turns a user's choice of hardware into workers.
 #pragma once
 
+#include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "cuda/driver.hpp"
 #include "cuda/kernel_choice.hpp"
-#include "engine/controller.hpp"
+#include "engine/progress.hpp"
+#include "engine/work_queue.hpp"
+#include "engine/worker_source.hpp"
 
 namespace noncegrid {
 
@@ -40,14 +44,34 @@ struct Hardware {
 /// Throws gpu::NoGpu if the machine has none, and InputError for a device that doesn't exist.
 std::vector<gpu::DeviceInfo> chosen_gpus(const Hardware& hardware);
 
+/// Throws InputError for a CPU engine that lacks the hash, or a thread block that no GPU takes.
+void check_cpu_choice(const Hardware& hardware, HashKind hash);
+
+using BackendOpener = std::function<std::shared_ptr<Backend>()>;
+/// Runs while a GPU's context is being made.
+using GpuWarmUp = std::function<void(const gpu::DeviceInfo&)>;
+
+/// Throws InputError for a thread block beyond the device's limits.
+BackendOpener gpu_opener(const gpu::DeviceInfo& device, const KernelChoice& kernel, GpuWarmUp warm_up = {});
+/// For CPU threads, or the emulator's. Its back ends share their frames and kept states.
+BackendOpener thread_opener(const Hardware& hardware);
+
+/// For `auto`: an unusable GPU is a warning, and a machine without one is not even that, unless GPUs were
+/// named.
+void tell_of_cpu_alone(const Hardware& hardware, const ResourceError& cause, const Notify& notify);
+
+struct OpenBackend {
+    std::shared_ptr<Backend> backend;
+    /// Opens another on the same device.
+    BackendOpener reopen;
+};
+
 /// Every back end at once, for work that is sure to be long. `auto` means the GPUs, or else the CPU. `notify`
 /// hears of each GPU that does not work; with `cuda`, ResourceError is thrown if none does.
-std::vector<std::shared_ptr<Backend>> open_backends(const Hardware& hardware, HashKind hash,
-                                                    const Notify& notify);
+std::vector<OpenBackend> open_backends(const Hardware& hardware, HashKind hash, const Notify& notify);
 
-/// The workers for a search. One CPU thread starts at once. The others, and with `auto` the GPUs, join if the
-/// search is likely to outlast their start-up, or has done so.
-Workforce local_workforce(const Hardware& hardware, const Request& request, const Notify& notify);
+/// Named workers that start on these back ends, and reopen them after a failure.
+Workforce workforce_on(std::vector<OpenBackend> backends);
 
 /// "cuda" if a GPU did any of the work, or else the kind that did; for a search that did none, "cpu".
 std::string backend_used(const Progress& progress);

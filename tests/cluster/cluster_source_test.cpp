@@ -12,6 +12,7 @@
 #include "cluster/protocol.hpp"
 #include "cluster/setup.hpp"
 #include "cluster/subjects.hpp"
+#include "cpu/engines.hpp"
 #include "tests/cluster/rig.hpp"
 #include "tests/support/exact_hits.hpp"
 
@@ -25,28 +26,28 @@ class TestController {
 public:
     TestController(const Endpoint& endpoint, std::shared_ptr<const Messages> messages)
         : messages_(std::move(messages)), thread_([this, endpoint](const std::stop_token& stop) {
-              const auto enlist = [this](Recruit recruit) {
+              const auto add_worker = [this](WorkerSpec worker) {
                   const std::scoped_lock lock(mutex_);
-                  recruits_.push_back(std::move(recruit));
+                  workers_.push_back(std::move(worker));
               };
               try {
-                  make_worker_source(endpoint, messages_).run({enlist, log_.notify()}, stop);
+                  make_worker_source(endpoint, messages_).run({add_worker, log_.notify()}, stop);
               } catch (const Error& error) {
                   log_.add(std::string("failed: ") + error.what());
               }
           }) {}
 
-    std::size_t enlisted() const {
+    std::size_t added() const {
         const std::scoped_lock lock(mutex_);
-        return recruits_.size();
+        return workers_.size();
     }
-    Recruit recruit(std::size_t number = 0) const {
-        rig::wait_until("a recruit", [&] { return enlisted() > number; });
+    WorkerSpec worker(std::size_t number = 0) const {
+        rig::wait_until("a worker", [&] { return added() > number; });
         const std::scoped_lock lock(mutex_);
-        return recruits_[number];
+        return workers_[number];
     }
     ScanReport scan(const Lease& lease, const std::stop_token& stop = {}) const {
-        return recruit().backend->scan(messages_, lease, stop);
+        return worker().open()->scan(messages_, lease, stop);
     }
     void end() { thread_.request_stop(); }
     const rig::Log& log() const { return log_; }
@@ -55,7 +56,7 @@ private:
     std::shared_ptr<const Messages> messages_;
     rig::Log log_;
     mutable std::mutex mutex_;
-    std::vector<Recruit> recruits_;
+    std::vector<WorkerSpec> workers_;
     std::jthread thread_;
 };
 
@@ -109,7 +110,7 @@ TEST(WorkerSource, TheEndOfASearchStopsAScanInProgress) {
     worker.log().wait_for("it has ended");
 }
 
-TEST(WorkerSource, AStoppedScanStopsTheWorkerAndKeepsItEnlisted) {
+TEST(WorkerSource, AStoppedScanStopsTheWorkerAndKeepsItInTheSearch) {
     const rig::Server server;
     rig::Log scans;
     const rig::InnerWorker worker(server.endpoint(), hanging_scan(scans));
@@ -124,7 +125,7 @@ TEST(WorkerSource, AStoppedScanStopsTheWorkerAndKeepsItEnlisted) {
     EXPECT_THAT(worker.log().text(), Not(HasSubstr("left search")));
 }
 
-TEST(WorkerSource, AFailedDeviceIsToldToTheControllerAndEndsTheWorker) {
+TEST(WorkerSource, ADeviceThatKeepsFailingIsToldToTheControllerAndEndsTheWorker) {
     const rig::Server server;
     const rig::InnerWorker worker(server.endpoint(), [](const auto&, const auto&, const auto&) -> ScanReport {
         throw ResourceError("the GPU fell off the bus");
@@ -132,7 +133,29 @@ TEST(WorkerSource, AFailedDeviceIsToldToTheControllerAndEndsTheWorker) {
     const TestController controller(server.endpoint(), small_job());
     EXPECT_THAT([&] { controller.scan(small_lease()); },
                 testing::ThrowsMessage<WorkerLeft>(HasSubstr("fell off")));
-    worker.log().wait_for("failed: the GPU fell off the bus");
+    worker.log().wait_for("failed: no device is left; cpu was retired: the GPU fell off the bus");
+ EXPECT_THAT(worker.log().text(), HasSubstr("trying it again"));
+}
+
+TEST(WorkerSource, AWorkerServesTwoSearchesAtOnceOnADeviceThatOpensOnlyOnce) {
+    const rig::Server server;
+    rig::Log log;
+    std::atomic<int> contexts = 0;
+    const auto open_exclusively = [&] {
+        if (++contexts > 1) {
+            throw ResourceError("the GPU is in exclusive-process mode");
+        }
+        return make_cpu_backend("", std::make_shared<FrameCache>());
+    };
+    const std::jthread worker([&](const std::stop_token& stop) {
+        serve({server.endpoint(), {{{open_exclusively, "gpu0"}}}, [](HashKind) { return BackendInfo(); }, log.notify()}, stop);
+    });
+    const TestController first(server.endpoint(), small_job());
+    const TestController second(server.endpoint(), small_job());
+    for (const TestController* controller : {&first, &second, &first}) {
+        EXPECT_EQ(controller->scan(small_lease()).hits, test::openssl_hits(*small_job(), small_lease()));
+    }
+    EXPECT_EQ(contexts, 1);
 }
 
 TEST(WorkerSource, AReportWithoutTheTicketIsIgnoredAndARetiredNameStaysOut) {
@@ -155,9 +178,9 @@ TEST(WorkerSource, AReportWithoutTheTicketIsIgnoredAndARetiredNameStaysOut) {
     const TestController controller(server.endpoint(), small_job());
     EXPECT_TRUE(controller.scan(small_lease()).covered == 2);
 
-    controller.recruit().on_retired("it failed the audit");
+    controller.worker().on_retired("it failed the audit");
     rig::wait_until("its next greeting to be turned down too", [&] { return dismissals >= 2; });
-    EXPECT_EQ(controller.enlisted(), 1U);
+    EXPECT_EQ(controller.added(), 1U);
 }
 
 TEST(WorkerSource, NamesAServerWithoutJetStream) {

@@ -175,15 +175,13 @@ void Log::wait_for(const std::string& part) const {
 InnerWorker::InnerWorker(const Endpoint& endpoint, const Scan& scan)
     : thread_([this, endpoint, scan](const std::stop_token& stop) {
           try {
-              serve({endpoint, [&](HashKind) { return std::vector{backend_of(scan)}; }, log_.notify()}, stop);
+              const auto open = [scan] { return std::make_shared<ScanBackend>(scan); };
+ const auto describe = [open](HashKind hash) { return open()->info(hash); };
+ serve({endpoint, {{{open, "cpu"}}}, describe, log_.notify(), {.first_pause = Seconds(0.01)}}, stop);
           } catch (const Error& error) {
               log_.add(std::string("failed: ") + error.what());
           }
       }) {}
-
-std::shared_ptr<Backend> backend_of(InnerWorker::Scan scan) {
-    return std::make_shared<ScanBackend>(std::move(scan));
-}
 
 ScanReport honest_scan(const std::shared_ptr<const Messages>& messages, const Lease& lease,
                        const std::stop_token& /*stop*/) {

@@ -99,8 +99,6 @@ private:
     std::jthread thread_;
 };
 
-std::shared_ptr<Backend> backend_of(InnerWorker::Scan scan);
-
 /// Covers the whole lease with OpenSSL.
 ScanReport honest_scan(const std::shared_ptr<const Messages>& messages, const Lease& lease,
                        const std::stop_token& stop);

@@ -25,7 +25,7 @@ TEST(Audit, RaisesNoAlarmInTenThousandHonestRunsAndItsIntervalHoldsTheTruth) {
         Proof proof;
         double total = 0;
         for (int lease = 0; lease < 20; ++lease) {
-            const double hashes = std::ceil(sizer.lease_hashes(std::exp2(run % 12 - 8), 1e-12, 1));
+            const double hashes = std::ceil(sizer.lease_hashes(std::exp2(run % 12 - 11), 1e-12, 1));
             const unsigned bits = sizer.filter_bits(hashes, audit.expected_so_far(), 1);
             const std::size_t witnesses = draw_witnesses(random, hashes, bits);
             ASSERT_EQ(audit.enter(witnesses, hashes, bits), std::nullopt) << "run " << run;

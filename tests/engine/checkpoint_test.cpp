@@ -14,10 +14,10 @@ namespace {
 class CheckpointFile : public testing::Test {
 protected:
     /// One run, as the search command makes it.
-    Transcript search(const Request& request, Recruit recruit = mock("gpu0")) const {
+    Transcript search(const Request& request, WorkerSpec worker = mock("gpu0")) const {
         Checkpoint checkpoint(path_);
         const auto earlier = checkpoint.attach(request, "memo");
-        return run_search(request, {{std::move(recruit)}}, {},
+        return run_search(request, {{std::move(worker)}}, {},
                           {.save = [&](const SavedState& state) { checkpoint.save(state); }},
                           earlier ? &*earlier : nullptr);
     }
@@ -35,7 +35,7 @@ protected:
     Request request_ = request_for(counter_job(8), 1000);
 };
 
-Recruit failing_after(int leases) {
+WorkerSpec failing_after(int leases) {
     return mock("gpu0", [leases](const Lease&, ScanReport&, const std::stop_token&) mutable {
         if (leases-- == 0) {
             throw ResourceError("the power is off");

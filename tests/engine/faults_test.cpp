@@ -1,4 +1,5 @@
-// Back ends that misbehave, through the real controller.
+// Back ends that misbehave, through the real engine.
+#include <atomic>
 #include <condition_variable>
 #include <mutex>
 #include <random>
@@ -53,7 +54,7 @@ const Fault kFaults[] = {
      [](const Lease&, ScanReport&, std::mt19937&) { throw ResourceError("it fell off the bus"); }},
 };
 
-Recruit faulty(const Fault& fault, unsigned seed) {
+WorkerSpec faulty(const Fault& fault, unsigned seed) {
     return mock("bad", [fault, random = std::mt19937(seed)](const Lease& lease, ScanReport& report,
                                                             const std::stop_token&) mutable {
         fault.commit(lease, report, random);
@@ -66,6 +67,24 @@ void stall(const Lease& /*lease*/, ScanReport& /*report*/, const std::stop_token
     std::condition_variable_any().wait(lock, stop, [] { return false; });
 }
 
+/// The others open only once the first worker has a lease, so that it is sure to get the lowest.
+Workforce in_turn(std::vector<WorkerSpec> workers) {
+    const auto first_is_busy = std::make_shared<std::atomic<bool>>(false);
+    const auto first = workers[0].open();
+    workers[0] = worker_on(backend_of(first->info(HashKind::sha256).device, [first, first_is_busy](const auto& messages, const Lease& lease, const auto& stop) {
+        *first_is_busy = true;
+        first_is_busy->notify_all();
+        return first->scan(messages, lease, stop);
+    }));
+    for (WorkerSpec& other : std::span(workers).subspan(1)) {
+        other.open = [open = other.open, first_is_busy] {
+            first_is_busy->wait(false);
+            return open();
+        };
+    }
+    return {workers};
+}
+
 /// Takes no lease away however busy the machine is, so that a fault is always seen.
 constexpr Timeouts kNoTimeouts{Seconds(300), Seconds(300), Seconds(300)};
 
@@ -76,9 +95,7 @@ TEST_P(FaultyBackend, IsRetiredAndTheHitSetIsExact) {
         Job job = counter_job(6);
         job.messages.suffix = std::to_string(seed);
         const Request request = request_for(job, 30'000);
-        Workforce workforce{{mock("gpu0"), mock("gpu1")}};
-        workforce.recruits.insert(workforce.recruits.begin() + seed, faulty(GetParam(), seed));
-        const Transcript run = run_search(request, workforce, kNoTimeouts);
+        const Transcript run = run_search(request, in_turn({faulty(GetParam(), seed), mock("gpu0"), mock("gpu1")}), kNoTimeouts);
         EXPECT_THAT(run.warnings, testing::MatchesRegex("bad was retired: [^\n]*\n"));
         EXPECT_THAT(run.warnings, HasSubstr(GetParam().complaint));
         EXPECT_EQ(run.shown, true_solutions(request));
@@ -98,57 +115,56 @@ TEST_P(FaultyBackend, FailsTheSearchIfItIsAloneAndCoversNothing) {
 
 INSTANTIATE_TEST_SUITE_P(, FaultyBackend, testing::ValuesIn(kFaults), testing::PrintToStringParamName());
 
-TEST(Controller, GivesAStalledLeaseToTheOthers) {
+TEST(Faults, GivesAStalledLeaseToTheOthers) {
     const Request request = request_for(counter_job(6), 30'000);
     const Transcript run =
-        run_search(request, {{mock("bad", stall), mock("gpu0")}}, {.overdue = Seconds(0.05)});
+        run_search(request, in_turn({mock("bad", stall), mock("gpu0")}), {.overdue = Seconds(0.05)});
     EXPECT_EQ(run.shown, true_solutions(request));
     EXPECT_EQ(run.outcome.progress.hashes, 30'000U);
 }
 
-TEST(Controller, RetiresABackendThatHangs) {
+TEST(Faults, RetiresABackendThatHangs) {
     const Transcript run =
         run_search(request_for(counter_job(6), 100), {{mock("bad", stall)}}, {.hung = Seconds(0.05)});
     EXPECT_EQ(run.outcome.status, Status::failed);
     EXPECT_THAT(run.outcome.failure, HasSubstr("bad was retired: it has not answered"));
 }
 
-TEST(Controller, LeavesNoThreadOfARetiredBackendRunning) {
-    Workforce workforce{{mock("bad", stall)}};
-    const std::weak_ptr<Backend> backend = workforce.recruits[0].backend;
+TEST(Faults, LeavesNoThreadOfARetiredBackendRunning) {
+    Workforce workforce{{mock("bad", stall)}}; const std::weak_ptr<Backend> backend = workforce.workers[0].open();
     run_search(request_for(counter_job(6), 100), std::move(workforce), {.hung = Seconds(0.05)});
     EXPECT_TRUE(backend.expired());
 }
 
-TEST(Controller, RetiresABackendThatIsNeverReady) {
+TEST(Faults, RetiresABackendThatIsNeverReady) {
     const auto not_ready = [](const Lease&, ScanReport& report, const std::stop_token&) { report = {}; };
     const Transcript run =
         run_search(request_for(counter_job(6), 100), {{mock("bad", not_ready)}}, {.unready = Seconds(0.05)});
     EXPECT_THAT(run.outcome.failure, HasSubstr("it has covered nothing"));
 }
 
-TEST(Controller, CatchesASmallShortfallByTheRunningTotalAndDoubtsEarlierWork) {
+TEST(Faults, CatchesASmallShortfallByTheRunningTotalAndDoubtsEarlierWork) {
     const Transcript run = run_search(request_for(counter_job(2), 1 << 20), {{mock("bad", drop_one_in_25)}});
     EXPECT_THAT(run.warnings, HasSubstr("what it covered earlier is in doubt"));
     EXPECT_TRUE(run.outcome.coverage_in_doubt);
 }
 
-TEST(Controller, NeverStartsASourceWhoseDelayOutlastsTheSearch) {
+TEST(Faults, NeverStartsASourceWhoseDelayOutlastsTheSearch) {
     bool started = false;
-    const WorkerSource late{[&](const Roster&, const std::stop_token&) { started = true; }, Seconds(1000)};
+    const WorkerSource late{[&](const SourceOutlet&, const std::stop_token&) { started = true; }, {Seconds(1000)}};
     EXPECT_EQ(run_search(request_for(counter_job(4), 1000), {{mock("gpu0")}, {late}}).outcome.status,
               Status::found);
     EXPECT_FALSE(started);
 }
 
-TEST(Controller, WaitsForASourceWhenItsLastWorkerFails) {
+TEST(Faults, WaitsForASourceWhenItsLastWorkerFails) {
     const Request request = request_for(counter_job(6), 10'000);
-    const WorkerSource late{[](const Roster& roster, const std::stop_token&) { roster.enlist(mock("gpu0")); },
-                            Seconds(0.05)};
+    const WorkerSource late{[](const SourceOutlet& outlet, const std::stop_token&) { outlet.add_worker(mock("gpu0")); },
+                            {Seconds(0.05)}};
     EXPECT_EQ(run_search(request, {{faulty(kFaults[0], 0)}, {late}}).shown, true_solutions(request));
 }
 
-TEST(Controller, ShowsASolutionBeyondAGapAsProvisionalWhenCutShort) {
+TEST(Faults, ShowsASolutionBeyondAGapAsProvisionalWhenCutShort) {
     const Request request = request_for(counter_job(6), 30'000, {});
     std::stop_source stop;
     const auto on_progress = [&](const Progress& progress) { progress.hashes > 0 && stop.request_stop(); };
@@ -156,8 +172,8 @@ TEST(Controller, ShowsASolutionBeyondAGapAsProvisionalWhenCutShort) {
         stall(lease, report, token);
         report = {};
     };
-    Controller controller(request, {.on_progress = on_progress}, {.timeouts = kNoTimeouts});
-    const Outcome outcome = controller.run({{mock("bad", stall_in_vain), mock("gpu0")}}, stop.get_token());
+    Engine engine(kNoTimeouts);
+const Outcome outcome = engine.submit(request, {.on_progress = on_progress}, in_turn({mock("bad", stall_in_vain), mock("gpu0")})).wait(stop.get_token());
     EXPECT_EQ(outcome.status, Status::interrupted);
     EXPECT_EQ(outcome.progress.solutions, 1U);
     EXPECT_TRUE(outcome.provisional);

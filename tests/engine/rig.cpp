@@ -37,30 +37,45 @@ std::vector<Hit> hits_of(std::span<const Solution> solutions) {
     return hits;
 }
 
-ScanReport MockBackend::scan(const std::shared_ptr<const Messages>& messages, const Lease& lease,
-                             const std::stop_token& stop) {
-    ScanReport report{lease.range.size(), openssl_hits(*messages, lease)};
-    if (tamper_) {
-        tamper_(lease, report, stop);
-    }
-    return report;
+std::shared_ptr<Backend> backend_of(std::string device, ScanFunction scan) {
+    struct FunctionBackend : Backend {
+        BackendInfo info(HashKind /*hash*/) const override { return {"cuda", name, "mock"}; }
+        ScanReport scan(const std::shared_ptr<const Messages>& messages, const Lease& lease, const std::stop_token& stop) override {
+            return function(messages, lease, stop);
+        }
+
+        std::string name;
+        ScanFunction function;
+    };
+    const auto backend = std::make_shared<FunctionBackend>();
+    backend->name = std::move(device);
+    backend->function = std::move(scan);
+    return backend;
+}
+
+std::shared_ptr<Backend> mock_backend(std::string device, Tamper tamper) {
+    return backend_of(std::move(device), [tamper = std::move(tamper)](const auto& messages, const Lease& lease, const auto& stop) {
+        ScanReport report{lease.range.size(), openssl_hits(*messages, lease)};
+        if (tamper) {
+            tamper(lease, report, stop);
+        }
+        return report;
+    });
 }
 
 Transcript run_search(const Request& request, Workforce workforce, Timeouts timeouts, Observer observer,
                       const SavedState* earlier) {
     Transcript transcript;
-    observer.on_solutions = [&](std::span<const Solution> solutions) {
+    observer.on_solutions = [&](const Request&, std::span<const Solution> solutions) {
         const std::vector<Hit> hits = hits_of(solutions);
         transcript.shown.insert(transcript.shown.end(), hits.begin(), hits.end());
     };
     observer.notify = [&](Severity severity, const std::string& text) {
         transcript.warnings += severity == Severity::warning ? text + "\n" : "";
     };
-    Controller controller(request, std::move(observer), {.timeouts = timeouts});
-    if (earlier != nullptr) {
-        controller.resume(*earlier);
-    }
-    transcript.outcome = controller.run(std::move(workforce));
+    Engine engine(timeouts);
+    transcript.outcome = engine.submit(request, std::move(observer), std::move(workforce),
+                                       earlier != nullptr ? std::optional(*earlier) : std::nullopt).wait();
     return transcript;
 }
 

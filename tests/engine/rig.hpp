@@ -1,11 +1,11 @@
-// What the controller's tests share: small jobs, their solutions by OpenSSL, and back ends that misbehave.
+// What the engine's tests share: small jobs, their solutions by OpenSSL, and back ends that misbehave.
 #pragma once
 
 #include <gmock/gmock.h>
 
 #include <functional>
 
-#include "engine/controller.hpp"
+#include "engine/engine.hpp"
 #include "tests/support/exact_hits.hpp"
 
 namespace noncegrid::test {
@@ -20,25 +20,21 @@ Request request_for(Job job, Index count, Goal goal = kAll, ShardChoice shard = 
 std::vector<Hit> true_solutions(const Request& request);
 std::vector<Hit> hits_of(std::span<const Solution> solutions);
 
+using ScanFunction = std::function<ScanReport(const std::shared_ptr<const Messages>&, const Lease&, const std::stop_token&)>;
+using Tamper = std::function<void(const Lease&, ScanReport&, const std::stop_token&)>;
+
+std::shared_ptr<Backend> backend_of(std::string device, ScanFunction scan);
 /// Hashes with OpenSSL, and lets `tamper` change each report.
-class MockBackend : public Backend {
-public:
-    using Tamper = std::function<void(const Lease&, ScanReport&, const std::stop_token&)>;
+std::shared_ptr<Backend> mock_backend(std::string device, Tamper tamper = {});
 
-    explicit MockBackend(std::string name, Tamper tamper = {})
-        : name_(std::move(name)), tamper_(std::move(tamper)) {}
+inline WorkerSpec mock(const std::string& device, Tamper tamper = {}) {
+    return worker_on(mock_backend(device, std::move(tamper)));
+}
 
-    BackendInfo info(HashKind /*hash*/) const override { return {"cuda", name_, "mock"}; }
-    ScanReport scan(const std::shared_ptr<const Messages>& messages, const Lease& lease,
-                    const std::stop_token& stop) override;
-
-private:
-    std::string name_;
-    Tamper tamper_;
-};
-
-inline Recruit mock(const std::string& name, MockBackend::Tamper tamper = {}) {
-    return {std::make_shared<MockBackend>(name, std::move(tamper))};
+/// A worker that its engine keeps.
+inline WorkerSpec named(std::string name, WorkerSpec spec) {
+    spec.name = std::move(name);
+    return spec;
 }
 
 /// Too small a loss for one report to show.
@@ -53,7 +49,7 @@ struct Transcript {
     std::string warnings;
 };
 
-/// Runs the real controller. `observer` keeps its `save` and `on_progress`.
+/// Runs one search on a new engine. `observer` keeps its `save` and `on_progress`.
 Transcript run_search(const Request& request, Workforce workforce, Timeouts timeouts = {},
                       Observer observer = {}, const SavedState* earlier = nullptr);
 

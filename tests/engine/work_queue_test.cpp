@@ -66,13 +66,8 @@ public:
 private:
     void restart() {
         const SavedState state = queue->snapshot();
-        std::vector<Solution> saved;
-        saved.reserve(state.solutions.size());
-        for (const Hit& hit : state.solutions) {
-            saved.push_back(solutions_.at(hit));
-        }
         queue = make_work_queue(request_, true);
-        queue->restore(state, std::move(saved));
+        queue->restore(state);
         EXPECT_EQ(queue->hashes(), state.hashes);
     }
 

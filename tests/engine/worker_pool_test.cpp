@@ -12,32 +12,48 @@ namespace {
 
 class SimulatedPool : public testing::Test {
 protected:
-    void enlist(double hashes_per_second, bool is_helper = false) {
-        const auto note = [this, id = speeds_.size()](const Lease& lease, ScanReport&,
-                                                      const std::stop_token&) {
+    SimulatedPool() {
+        search_.epochs.push_back(std::make_shared<Epoch>(Epoch{request_, make_work_queue(request_, false)}));
+        search_.wake = [] {};
+        pool_.add_search(search_);
+    }
+
+    ~SimulatedPool() override {
+        for (ScanThread& worker : pool_.close()) {
+            EXPECT_TRUE(worker.thread().ends_within(Seconds(60)));
+        }
+    }
+
+    void add_worker(double hashes_per_second, bool is_helper = false) {
+        const auto note = [this, id = speeds_.size()](const Lease& lease, ScanReport&, const std::stop_token&) {
             const std::scoped_lock lock(mutex_);
             leases_[id].push_back(lease.range);
         };
-        Recruit recruit = mock("gpu" + std::to_string(speeds_.size()), note);
-        recruit.is_helper = is_helper;
+        WorkerSpec worker = mock("gpu" + std::to_string(speeds_.size()), note);
+        worker.is_helper = is_helper;
         speeds_.push_back(hashes_per_second);
-        pool_.enlist(recruit);
+        pool_.join(search_, worker);
+        auto [id, opened] = next_event();
+        pool_.receive(id, std::move(opened));
     }
 
-    std::pair<WorkerId, ScanResult> next_result() {
+    std::pair<WorkerId, WorkerEvent> next_event() {
         std::unique_lock lock(mutex_);
-        delivered_.wait(lock, [&] { return !results_.empty(); });
-        auto result = results_.extract(results_.begin());
-        result.mapped().seconds =
-            static_cast<double>(result.mapped().inspection.covered) / speeds_[result.key()];
-        return {result.key(), std::move(result.mapped())};
+        delivered_.wait(lock, [&] { return !events_.empty(); });
+        auto event = events_.extract(events_.begin());
+        if (auto* result = std::get_if<ScanResult>(&event.mapped())) {
+            result->seconds = static_cast<double>(result->inspection.covered) / speeds_[event.key()];
+        }
+        return {event.key(), std::move(event.mapped())};
     }
+
+    Epoch& epoch() { return *search_.epochs.front(); }
 
     /// In each round, every worker that is of use scans one lease.
     void play_rounds(int rounds) {
         for (int round = 0; round < rounds; ++round) {
-            for (pool_.dispatch(); pool_.any_busy();) {
-                auto [id, result] = next_result();
+            for (pool_.dispatch(); epoch().leases > 0;) {
+                auto [id, result] = next_event();
                 pool_.receive(id, std::move(result));
             }
             pool_.let_time_pass(Seconds(0));
@@ -46,30 +62,26 @@ protected:
 
     std::mutex mutex_;
     std::condition_variable delivered_;
-    std::map<WorkerId, ScanResult> results_;
+    std::map<WorkerId, WorkerEvent> events_;
     std::map<WorkerId, std::vector<Range>> leases_;
     std::vector<double> speeds_;
     Request request_ = request_for(counter_job(10), Index{1} << 40);
-    std::unique_ptr<WorkQueue> queue_ = make_work_queue(request_, false);
-    WorkerPool pool_{request_,
-                     *queue_,
-                     {},
-                     [](Severity, const std::string&) {},
-                     [this](WorkerId id, ScanResult result) {
-                         const std::scoped_lock lock(mutex_);
-                         results_.emplace(id, std::move(result));
+    SearchState search_;
+    WorkerPool pool_{{}, [this](WorkerId id, WorkerEvent event) {
+        const std::scoped_lock lock(mutex_);
+        events_.emplace(id, std::move(event));
                          delivered_.notify_one();
                      }};
 };
 
 TEST_F(SimulatedPool, SizesLeasesToEachSpeedAndLeasesNoRangeTwice) {
     for (const double speed : {1000, 8000, 64'000}) {
-        enlist(speed);
+        add_worker(speed);
     }
     play_rounds(3);
     Ledger ledger(kMaxIndex);
     Progress progress;
-    pool_.describe(progress);
+    pool_.describe(search_, progress);
     for (WorkerId id = 0; id < 3; ++id) {
         EXPECT_NEAR(static_cast<double>(leases_[id].back().size()), speeds_[id] * BackendInfo().lease_seconds,
                     1);
@@ -78,13 +90,13 @@ TEST_F(SimulatedPool, SizesLeasesToEachSpeedAndLeasesNoRangeTwice) {
             EXPECT_EQ(ledger.cover(lease), lease.size());
         }
     }
-    EXPECT_EQ(ledger.first_uncovered(), queue_->hashes());
+    EXPECT_EQ(ledger.first_uncovered(), epoch().queue->hashes());
 }
 
 TEST_F(SimulatedPool, ParksHelpersThatAddNextToNothing) {
-    enlist(40'000);
+    add_worker(40'000);
     for (int helper = 0; helper < 3; ++helper) {
-        enlist(100, true);
+        add_worker(100, true);
     }
     play_rounds(3);
     EXPECT_EQ(leases_[0].size(), 3U);
@@ -92,29 +104,52 @@ TEST_F(SimulatedPool, ParksHelpersThatAddNextToNothing) {
 }
 
 TEST_F(SimulatedPool, KeepsUsefulHelpersButSparesACoreForTheGpuAndOneForItself) {
-    enlist(8000);
+    add_worker(8000);
     for (int helper = 0; helper < 3; ++helper) {
-        enlist(2000, true);
+        add_worker(2000, true);
     }
     play_rounds(3);
     EXPECT_EQ(leases_[1].size() + leases_[2].size(), 2U);
     EXPECT_EQ(leases_[3].size(), 3U);
 }
 
+TEST_F(SimulatedPool, GivesAShortSearchToAWarmGpuAloneAndInOneLease) {
+    add_worker(400'000);
+    for (int helper = 0; helper < 4; ++helper) {
+        add_worker(10'000, true);
+    }
+    play_rounds(2);
+    ASSERT_EQ(leases_[4].size(), 2U);
+    leases_.clear();
+    const Request brief = request_for(counter_job(60), 15'000, {});
+    search_.epochs = {std::make_shared<Epoch>(Epoch{brief, make_work_queue(brief, false)})};
+    play_rounds(1);
+    EXPECT_EQ(leases_, (std::map<WorkerId, std::vector<Range>>{{0, {{0, 14'999}}}}));
+}
+
+TEST_F(SimulatedPool, SizesALeaseToEndByTheTimeLimit) {
+    add_worker(400'000);
+    play_rounds(1);
+    search_.time_limit = Seconds(0.04);
+    search_.started.reset();
+    play_rounds(1);
+    EXPECT_NEAR(static_cast<double>(leases_[0].back().size()), 16'000, 1);
+}
+
 TEST_F(SimulatedPool, CountsARangeOnceWhenALateWorkerReportsItAfterAnother) {
-    enlist(8000);
+    add_worker(8000);
     pool_.dispatch();
-    auto [late, late_result] = next_result();
-    enlist(8000);
+    auto [late, late_result] = next_event();
+    add_worker(8000);
     pool_.let_time_pass(Timeouts().overdue + Seconds(1));
     pool_.dispatch();
-    auto [other, other_result] = next_result();
+    auto [other, other_result] = next_event();
     ASSERT_EQ(leases_[late], leases_[other]);
     pool_.receive(other, std::move(other_result));
     pool_.receive(late, std::move(late_result));
     const Index count = leases_[late][0].size();
-    EXPECT_EQ(queue_->hashes(), count);
-    EXPECT_EQ(hits_of(queue_->take_final()), true_solutions(request_for(*request_.job, count)));
+    EXPECT_EQ(epoch().queue->hashes(), count);
+    EXPECT_EQ(hits_of(epoch().queue->take_final()), true_solutions(request_for(*request_.job, count)));
 }
 
 }  // namespace

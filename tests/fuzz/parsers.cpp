@@ -5,7 +5,7 @@
 
 #include "base/files.hpp"
 #include "engine/checkpoint_format.hpp"
-#include "engine/controller.hpp"
+#include "engine/engine.hpp"
 #include "engine/spaces_json.hpp"
 
 namespace noncegrid {
@@ -87,9 +87,7 @@ void fuzz_checkpoint_body(ByteView body) {
     // The body's length picks the queue.
     job.messages.prefixes.resize(1 + body.size() % 2, "de");
     const Shard shard(range_from(job, 0));
-    Controller controller({std::make_shared<const Job>(job), shard, {.solutions = std::nullopt}}, {});
-    controller.resume(state);
-    controller.run({});
+    Engine().submit({std::make_shared<const Job>(job), shard, {.solutions = std::nullopt}}, {}, {}, state).wait();
 }
 
 }  // namespace

@@ -2,11 +2,12 @@
 #include <cstdio>
 
 #include "puzzles/header.hpp"
+#include "search/machine.hpp"
 #include "search/run_options.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/log.hpp"
 #include "tools/cli/output.hpp"
-#include "tools/cli/search_run.hpp"
+#include "tools/cli/signals.hpp"
 
 namespace noncegrid::cli {
 namespace {
@@ -58,18 +59,19 @@ int run_grind(const Arguments& arguments) {
             log(severity, text);
         }
     };
-    const auto print_header = [](std::span<const Solution> solutions) {
+    const auto print_header = [](const Request&, std::span<const Solution> solutions) {
         for (const Solution& solution : solutions) {
             print(to_hex(solution.nonce()) + "\n");
         }
     };
-    const SearchRun search(request, {.on_solutions = print_header, .notify = warn});
-    const Outcome outcome = search->run(local_workforce(read_hardware(arguments), request, warn));
+    const Hardware hardware = read_hardware(arguments);
+    exit_on_signal();
+    Machine machine;
+    const Outcome outcome =
+        machine.submit(hardware, request, {.on_solutions = print_header, .notify = warn}).wait();
+    machine.engine().close(Seconds(0));
     if (outcome.status == Status::failed) {
         throw ResourceError(outcome.failure);
-    }
-    if (outcome.signal != 0) {
-        return 128 + outcome.signal;
     }
     return outcome.status == Status::found ? 0 : fail_to_grind(kUnsatisfied);
 }

@@ -9,6 +9,7 @@
 #include "tools/cli/log.hpp"
 #include "tools/cli/output.hpp"
 #include "tools/cli/parser.hpp"
+#include "tools/cli/signals.hpp"
 
 namespace noncegrid::cli {
 namespace {
@@ -20,10 +21,11 @@ int run_command_line(std::vector<std::string> words) {
         const Command root = root_command(words.empty() ? "" : words[0]);
         const Invocation invocation = find_command(root, std::move(words));
         usage_status = invocation.command->usage_status;
-        return invoke(root, invocation);
+        const int status = invoke(root, invocation);
+        return caught_signal() != 0 ? 128 + caught_signal() : status;
     } catch (const OutputClosed&) {
         show_status({});
-        return 128 + SIGPIPE;
+        return 128 + (caught_signal() != 0 ? caught_signal() : SIGPIPE);
     } catch (const InputError& error) {
         log_error(error.what());
         return usage_status;

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <cerrno>
 #include <climits>
 #include <cmath>
@@ -13,34 +14,24 @@
 
 #include "base/error.hpp"
 #include "base/files.hpp"
+#include "tools/cli/signals.hpp"
 
 namespace noncegrid::cli {
 namespace {
 
 constexpr int kStalledReaderMs = 100;
 
-/// One for the process, as stdout is.
-struct ReaderPatience {
-    std::function<bool()> must_stop;
-    bool given_up = false;
-};
-
-ReaderPatience& reader_patience() {
-    static ReaderPatience patience;
-    return patience;
-}
-
 /// Waits until a pipe has room. Returns false once the reader is given up, and from then on, so that what it
 /// does get has no gap.
 bool wait_for_room() {
-    ReaderPatience& patience = reader_patience();
-    while (!patience.given_up) {
+    static std::atomic<bool> given_up = false;
+    while (!given_up) {
         pollfd out{STDOUT_FILENO, POLLOUT, 0};
         const int ready = poll(&out, 1, kStalledReaderMs);
         if (ready > 0 || (ready < 0 && errno != EINTR)) {
             return true;
         }
-        patience.given_up = ready == 0 && patience.must_stop && patience.must_stop();
+        given_up = ready == 0 && caught_signal() != 0;
     }
     return false;
 }
@@ -83,10 +74,6 @@ void print_in_bulk(std::string_view text) {
     while (!text.empty() && wait_for_room()) {
         text.remove_prefix(write_some(text));
     }
-}
-
-void give_up_stalled_reader_when(std::function<bool()> must_stop) {
-    reader_patience().must_stop = std::move(must_stop);
 }
 
 void require_reader() {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <exception>
-#include <functional>
 #include <string>
 #include <string_view>
 
@@ -11,14 +10,12 @@ namespace noncegrid::cli {
 /// Nobody reads stdout any more, so the run ends quietly.
 class OutputClosed : public std::exception {};
 
-/// Writes at once. Throws OutputClosed, or ResourceError if the disk is full.
+/// Writes at once. Throws OutputClosed, or ResourceError if the disk is full. After a signal was caught, a
+/// pipe that stays full loses all further output.
 void print(std::string_view text);
 
 /// The same in large writes, for a command that has nothing to save if a signal ends it.
 void print_in_bulk(std::string_view text);
-
-/// While a pipe stays full, `print` asks `must_stop`, and if so drops all further output. Empty for never.
-void give_up_stalled_reader_when(std::function<bool()> must_stop);
 
 /// Throws OutputClosed if the reader of a pipe has gone, even though there is nothing to print.
 void require_reader();

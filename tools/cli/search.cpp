@@ -1,21 +1,30 @@
 // noncegrid search
+#include <fmt/core.h>
+
 #include <cstdlib>
 
 #include "cluster/cluster_source.hpp"
 #include "engine/checkpoint.hpp"
+#include "search/machine.hpp"
 #include "search/run_options.hpp"
 #include "tools/cli/cluster_options.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/log.hpp"
 #include "tools/cli/progress_display.hpp"
 #include "tools/cli/search_records.hpp"
-#include "tools/cli/search_run.hpp"
+#include "tools/cli/signals.hpp"
 
 namespace noncegrid::cli {
 namespace {
 
 /// The time that a search may take to tell its workers that it has ended, and to clear the server.
 constexpr Seconds kClusterCleanUp{3};
+/// The same after a signal. The next search clears what this one leaves.
+constexpr Seconds kHurriedCleanUp{0.15};
+/// How often a search looks for a signal.
+constexpr Seconds kSignalCheck{0.02};
+/// So many of the inputs that were left are named.
+constexpr std::size_t kMostInputsNamed = 5;
 
 OptionGroup long_run_options() {
     return {"Long runs",
@@ -56,7 +65,7 @@ int report_outcome(const Arguments& arguments, const Request& request, const Out
         log(Severity::warning,
             std::to_string(messages - outcome.progress.solutions) + " of the lines are not solved");
     }
-    return outcome.signal != 0 ? 128 + outcome.signal : outcome.progress.solutions >= messages ? 0 : 1;
+    return outcome.progress.solutions >= messages ? 0 : 1;
 }
 
 Workforce cluster_workforce(const Arguments& arguments, const cluster::Endpoint& endpoint,
@@ -69,8 +78,19 @@ Workforce cluster_workforce(const Arguments& arguments, const cluster::Endpoint&
     return {.sources = {cluster::make_worker_source(endpoint, messages_of(request.job))}};
 }
 
+Outcome wait_unless_signalled(Search& search) {
+    for (;;) {
+        if (caught_signal() != 0) {
+            search.cancel();
+        }
+        if (auto outcome = search.wait_for(kSignalCheck)) {
+            return std::move(*outcome);
+        }
+    }
+}
+
 /// `spent` is the part of the time limit that earlier inputs have used.
-int search_once(const PuzzleCommand& command, const Arguments& arguments, Seconds spent) {
+int search_once(Machine& machine, const PuzzleCommand& command, const Arguments& arguments, Seconds spent) {
     const Hardware hardware = read_hardware(arguments);
     const auto endpoint = read_endpoint(arguments);
     const std::string checkpoint_name =
@@ -87,15 +107,15 @@ int search_once(const PuzzleCommand& command, const Arguments& arguments, Second
     if (request.time_limit) {
         request.time_limit = std::max(*request.time_limit - spent, Seconds(0));
     }
-    const auto earlier =
-        checkpoint ? naming(checkpoint_name, [&] { return checkpoint->attach(request, puzzle.memo); })
-                   : std::nullopt;
+    auto earlier = checkpoint
+                       ? naming(checkpoint_name, [&] { return checkpoint->attach(request, puzzle.memo); })
+                       : std::nullopt;
     Workforce workforce =
-        endpoint ? cluster_workforce(arguments, *endpoint, request) : local_workforce(hardware, request, log);
+        endpoint ? cluster_workforce(arguments, *endpoint, request) : machine.workforce(hardware, request);
 
     warn_if_range_is_hopeless(request);
     ProgressDisplay display(request, arguments.has("json") && arguments.has("progress"));
-    Observer observer{[&](std::span<const Solution> solutions) {
+    Observer observer{[&](const Request&, std::span<const Solution> solutions) {
                           print_solutions(command, arguments, request.job->messages, puzzle.render,
                                           solutions);
                       },
@@ -103,12 +123,20 @@ int search_once(const PuzzleCommand& command, const Arguments& arguments, Second
     if (checkpoint) {
         observer.save = [&](const SavedState& state) { checkpoint->save(state); };
     }
-    const SearchRun search(request, std::move(observer), endpoint ? kClusterCleanUp : Seconds(0));
-    if (earlier) {
-        naming(checkpoint_name, [&] { search->resume(*earlier); });
-        log(Severity::info, "resuming after " + format_amount(static_cast<double>(earlier->hashes), "H"));
+    const std::optional<Index> resumed = earlier ? std::optional(earlier->hashes) : std::nullopt;
+    // Checking a large checkpoint takes seconds, in which there is nothing to save.
+    if (!resumed) {
+        catch_signals();
     }
-    const Outcome outcome = search->run(std::move(workforce));
+    Search search = naming(checkpoint_name, [&] {
+        return machine.engine().submit(request, std::move(observer), std::move(workforce),
+                                       std::move(earlier));
+    });
+    if (resumed) {
+        catch_signals();
+        log(Severity::info, "resuming after " + format_amount(static_cast<double>(*resumed), "H"));
+    }
+    const Outcome outcome = wait_unless_signalled(search);
     const bool automatic = hardware.backend == BackendKind::automatic;
     return report_outcome(arguments, request, outcome,
                           endpoint    ? "cluster"
@@ -116,27 +144,67 @@ int search_once(const PuzzleCommand& command, const Arguments& arguments, Second
                                       : std::string(backend_name(hardware.backend)));
 }
 
-int run_search(const PuzzleCommand& command, const Arguments& arguments) {
-    // A search has two streams, and the driver's eight work queues take 0.1 s longer to make and to free.
-    setenv("CUDA_DEVICE_MAX_CONNECTIONS", "3", /*overwrite=*/0);
-    if (!command.search_each_input || arguments.inputs.size() <= 1) {
-        return search_once(command, arguments, Seconds(0));
+void warn_of_inputs_left(std::span<const std::string> inputs, const std::string& cause) {
+    std::string names;
+    for (const std::string& input : inputs.first(std::min(inputs.size(), kMostInputsNamed))) {
+        names += (names.empty() ? "" : ", ") + quote(input);
     }
+    if (inputs.size() > kMostInputsNamed) {
+        names += fmt::format(" and all after them, up to {}", quote(inputs.back()));
+    }
+    log(Severity::warning, fmt::format("{} left {} unsolved: {}", cause, inputs.size(), names));
+}
+
+int search_each_input(Machine& machine, const PuzzleCommand& command, const Arguments& arguments) {
     if (arguments.has("checkpoint")) {
         throw InputError("--checkpoint holds one search; give one " + command.input.name + " at a time");
     }
-    std::vector<Arguments> searches;
+    const auto arguments_for = [&](const std::string& input) {
+        return Arguments{arguments.values, {input}, arguments.notify};
+    };
+    // A bad input is refused before any work is done.
     for (const std::string& input : arguments.inputs) {
-        searches.push_back({arguments.values, {input}, arguments.notify});
-        // A bad input is refused before any work is done.
-        command.make(searches.back(), {});
+        command.make(arguments_for(input), {});
     }
+    const Seconds limit = arguments.read("time-limit", parse_duration).value_or(Seconds::max());
     const auto started = Clock::now();
+    const auto must_stop = [&] { return caught_signal() != 0 || Clock::now() - started >= limit; };
     int worst = 0;
-    for (std::size_t i = 0; i < searches.size() && worst <= 1; ++i) {
-        worst = std::max(worst, search_once(command, searches[i], Clock::now() - started));
+    for (std::size_t i = 0; i < arguments.inputs.size(); ++i) {
+        const int status =
+            search_once(machine, command, arguments_for(arguments.inputs[i]), Clock::now() - started);
+        const auto left = std::span(arguments.inputs).subspan(status == 0 ? i + 1 : i);
+        if (must_stop() && !left.empty()) {
+            warn_of_inputs_left(left, caught_signal() != 0 ? "the signal" : "--time-limit");
+            return 1;
+        }
+        worst = std::max(worst, status);
     }
     return worst;
+}
+
+/// Waits for a cluster's searches to clear up, and for nothing else: a thread may be seconds into a
+/// compilation.
+struct CommandMachine : Machine {
+    bool on_cluster = false;
+
+    ~CommandMachine() {
+        if (on_cluster) {
+            exit_on_signal();
+        }
+        engine().close(!on_cluster ? Seconds(0) : caught_signal() != 0 ? kHurriedCleanUp : kClusterCleanUp);
+    }
+};
+
+int run_search(const PuzzleCommand& command, const Arguments& arguments) {
+    exit_on_signal();
+    // A search has two streams, and the driver's eight work queues take 0.1 s longer to make and to free.
+    setenv("CUDA_DEVICE_MAX_CONNECTIONS", "3", /*overwrite=*/0);
+    CommandMachine machine;
+    machine.on_cluster = arguments.has("nats");
+    return command.search_each_input && arguments.inputs.size() > 1
+               ? search_each_input(machine, command, arguments)
+               : search_once(machine, command, arguments, Seconds(0));
 }
 
 }  // namespace

@@ -1,47 +1,55 @@
 // noncegrid worker
 #include "cluster/worker.hpp"
 
-#include <csignal>
+#include <fmt/core.h>
+
 #include <future>
-#include <thread>
 
 #include "base/start_thread.hpp"
 #include "search/run_options.hpp"
 #include "tools/cli/cluster_options.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/log.hpp"
+#include "tools/cli/signals.hpp"
 
 namespace noncegrid::cli {
 namespace {
 
 /// The time to say goodbye. A thread that is compiling or connecting is not waited for beyond it.
-constexpr Seconds kWorkerFarewell{1};
+constexpr Seconds kWorkerFarewell{0.3};
+
+/// What the controller is told of the devices, which it takes for one.
+std::function<BackendInfo(HashKind)> describer(const std::vector<OpenBackend>& devices) {
+    const BackendInfo first = devices[0].backend->info(HashKind::sha256);
+    // A GPU is the same for every hash. A CPU's engine is not, and a spare back end to ask costs next to
+    // nothing.
+    const BackendOpener spare = first.kind == "cuda" ? nullptr : devices[0].reopen;
+    return [first, spare, count = devices.size()](HashKind hash) {
+        BackendInfo info = spare ? spare()->info(hash) : first;
+        info.first_lease *= static_cast<double>(count);
+        info.engine = count > 1 ? fmt::format("{} x {}", count, info.engine) : info.engine;
+        return info;
+    };
+}
 
 int run_worker(const Arguments& arguments) {
+    exit_on_signal();
     arguments.require("nats");
     const Hardware hardware = read_hardware(arguments);
-    const cluster::WorkerSettings settings{
-        read_endpoint(arguments).value(),
-        [hardware](HashKind hash) { return open_backends(hardware, hash, log); }, log};
+    cluster::WorkerSettings settings{.endpoint = read_endpoint(arguments).value(), .notify = log};
+    // Opened now, so that a wrong option or a broken device shows at once.
+    std::vector<OpenBackend> devices = open_backends(hardware, HashKind::sha256, log);
+    settings.describe = describer(devices);
+    settings.devices = workforce_on(std::move(devices));
 
-    // Blocked before any thread starts, so that they all inherit that.
-    sigset_t signals;
-    sigemptyset(&signals);
-    sigaddset(&signals, SIGINT);
-    sigaddset(&signals, SIGTERM);
-    pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-
-    std::stop_source stop;
-    std::packaged_task<void()> task(
-        [settings, token = stop.get_token()] { cluster::serve(settings, token); });
+    const std::stop_token stop = stop_on_signal();
+    std::packaged_task<void()> task([settings, stop] { cluster::serve(settings, stop); });
     std::future<void> served = task.get_future();
     start_thread(std::move(task)).detach();
-    while (served.wait_for(Seconds(0)) != std::future_status::ready) {
-        const timespec interval{.tv_sec = 0, .tv_nsec = 100'000'000};
-        if (const int signal = sigtimedwait(&signals, nullptr, &interval); signal > 0) {
-            stop.request_stop();
+    while (served.wait_for(Seconds(0.02)) != std::future_status::ready) {
+        if (stop.stop_requested()) {
             served.wait_for(kWorkerFarewell);
-            return 128 + signal;
+            return 0;
         }
     }
     served.get();

@@ -22,10 +22,9 @@ double unix_time() {
 /// Prints one line of JSON for each lease.
 class SlowBackend : public Backend {
 public:
-    SlowBackend(HashKind hash, double rate)
-        : engine_(make_cpu_backend(choose_engine(hash, ""), std::make_shared<FrameCache>())), rate_(rate) {}
+    explicit SlowBackend(double rate) : engine_(make_cpu_backend("", std::make_shared<FrameCache>())), rate_(rate) {}
 
-    BackendInfo info(HashKind /*hash*/) const override { return {"cpu", "cpu", "simulated", rate_ / 10}; }
+    BackendInfo info(HashKind /*hash*/) const override { return {"cpu", "cpu", "simulated", rate_ / 10, 20}; }
 
     ScanReport scan(const std::shared_ptr<const Messages>& messages, const Lease& lease,
                     const std::stop_token& stop) override {
@@ -44,11 +43,8 @@ private:
 
 /// Runs until stdin ends.
 void simulate(const Endpoint& endpoint, std::uint64_t workers, double rate) {
-    const WorkerSettings settings{
-        endpoint,
-        [rate](HashKind hash) {
-            return std::vector<std::shared_ptr<Backend>>{std::make_shared<SlowBackend>(hash, rate)};
-        },
+    const auto open = [rate] { return std::make_shared<SlowBackend>(rate); };
+    const WorkerSettings settings{endpoint, {{{open, "simulated"}}}, [open](HashKind hash) { return open()->info(hash); },
         [](Severity, const std::string& text) { fmt::print(stderr, "{}\n", text); }};
     std::vector<std::jthread> threads;
     threads.reserve(workers);

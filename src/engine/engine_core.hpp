@@ -1,0 +1,62 @@
+// The part of an engine that its threads share, and keep alive: the worker pool, the sources of workers, and
+// the one mutex that guards them and every search's state.
+#pragma once
+
+#include <condition_variable>
+#include <list>
+#include <memory>
+#include <mutex>
+#include <set>
+
+#include "engine/worker_pool.hpp"
+
+namespace noncegrid {
+
+class EngineCore : public std::enable_shared_from_this<EngineCore> {
+public:
+    /// It lives until it is closed and its last thread has ended.
+    static std::shared_ptr<EngineCore> make(Timeouts timeouts);
+
+    /// These take the mutex themselves.
+    void settle(Seconds patience);
+    void close(Seconds patience);
+
+    /// All below is used under this lock.
+    std::unique_lock<std::mutex> lock() { return std::unique_lock(mutex_); }
+    WorkerPool& pool() { return *pool_; }
+    bool is_closed() const { return closed_; }
+
+    bool has_started(const WorkerSource& source) const;
+    /// The search gets all the workers that the source has found or will find. Until the source has returned
+    /// it counts among the search's `awaited`.
+    void join(SearchState& search, const WorkerSource& source);
+    void remove_search(SearchState& search);
+    /// Any search's ticker may call it, however many there are.
+    void tick();
+
+private:
+    struct Source {
+        std::string name;
+        std::set<SearchState*> searches;
+        /// Kept for later searches if it has a name.
+        std::vector<WorkerSpec> found;
+        bool running = true;
+        std::optional<AbandonableThread> thread;
+    };
+
+    /// For the engine's own threads: makes a change under the lock, and keeps the workers busy.
+    template <class Change>
+    void apply(const Change& change);
+    void run_source(const std::shared_ptr<Source>& source, const WorkerSource& work,
+                    const std::stop_token& stop);
+    void source_ended(Source& source, const std::exception_ptr& failure);
+
+    std::mutex mutex_;
+    std::condition_variable changed_;
+    std::unique_ptr<WorkerPool> pool_;
+    std::list<std::shared_ptr<Source>> sources_;
+    Clock::time_point last_tick_ = Clock::now();
+    bool closed_ = false;
+};
+
+}  // namespace noncegrid
