@@ -1,14 +1,15 @@
 // The `genesis` puzzle: the first block of a chain, built as Bitcoin Core's CreateGenesisBlock builds it.
 #pragma once
 
+#include <optional>
+
+#include "puzzles/coinbase.hpp"
 #include "puzzles/puzzle.hpp"
 
 namespace noncegrid {
 
 /// A coinbase script holds 100 bytes, of which 9 go before a message this long.
 inline constexpr std::size_t kMaxGenesisMessageBytes = 91;
-/// Bitcoin Core's limit for a script that can be spent.
-inline constexpr std::size_t kMaxOutputScriptBytes = 10000;
 
 struct Genesis {
     Bytes message;
@@ -18,6 +19,8 @@ struct Genesis {
     std::uint32_t bits = 0;
     std::uint32_t version = 1;
     std::uint64_t reward = 5'000'000'000;
+    /// If set, the whole transaction, in any layout. The message, the script and the reward are then unused.
+    std::optional<Bytes> coinbase;
 };
 
 /// The script that pays to a key of 33 or 65 bytes. The key need not lie on the curve; testnet4's does not.

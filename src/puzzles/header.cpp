@@ -3,13 +3,12 @@
 #include <fmt/core.h>
 
 #include <bit>
+#include <ctime>
 
 #include "base/error.hpp"
 
 namespace noncegrid {
 namespace {
-
-constexpr std::uint32_t kVersionRollingMask = 0x1fffe000;
 
 void add_little_endian_slots(Pattern& pattern, std::size_t offset) {
     const Alphabet bytes = Alphabet::all_bytes();
@@ -19,14 +18,16 @@ void add_little_endian_slots(Pattern& pattern, std::size_t offset) {
 }
 
 /// The digit is XORed into the bits, so that digit 0 leaves the version as given.
-void add_version_slots(Pattern& pattern) {
+void add_version_slots(Pattern& pattern, std::uint32_t version_mask) {
     for (std::size_t i = 4; i-- > 0;) {
-        const auto mask = static_cast<std::uint8_t>(kVersionRollingMask >> 8 * i);
+        const auto mask = static_cast<std::uint8_t>(version_mask >> 8 * i);
         Bytes symbols;
-        for (unsigned digit = 0; mask != 0 && digit < 1U << std::popcount(mask); ++digit) {
-            symbols += static_cast<char>(pattern.blank[i] ^ digit << std::countr_zero(mask));
+        for (unsigned flipped = 0; flipped <= mask; ++flipped) {
+            if ((flipped & mask) == flipped) {
+                symbols += static_cast<char>(pattern.blank[i] ^ flipped);
+            }
         }
-        if (!symbols.empty()) {
+        if (mask != 0) {
             pattern.slots.push_back({i, Alphabet(symbols)});
         }
     }
@@ -41,8 +42,8 @@ NonceSpace header_space(ByteView header, Rolling rolling) {
     }
     add_little_endian_slots(pattern, kHeaderNonceOffset);
     if (rolling.version) {
-        add_version_slots(pattern);
-        first <<= std::popcount(kVersionRollingMask);
+        add_version_slots(pattern, rolling.version_mask);
+        first <<= std::popcount(rolling.version_mask);
     }
     return NonceSpace(std::move(pattern), first);
 }
@@ -56,6 +57,32 @@ Rendering render_header(const Solution& solution) {
 }
 
 }  // namespace
+
+BlockHeader BlockHeader::from_bytes(ByteView header) {
+    return {header_field(header, 0),
+            Bytes(header.substr(4, 32)),
+            Bytes(header.substr(36, 32)),
+            header_field(header, kHeaderTimeOffset),
+            header_field(header, kHeaderBitsOffset),
+            header_field(header, kHeaderNonceOffset)};
+}
+
+Bytes BlockHeader::bytes() const {
+    return little_endian(version, 4) + previous + merkle_root + little_endian(time, 4) +
+           little_endian(bits, 4) + little_endian(nonce, 4);
+}
+
+std::string printed_hash(ByteView hash) {
+    return to_hex(Bytes(hash.rbegin(), hash.rend()));
+}
+
+std::uint32_t header_time_now() {
+    return static_cast<std::uint32_t>(std::time(nullptr));
+}
+
+Index Rolling::per_second() const {
+    return Index{1} << (32 + (version ? std::popcount(version_mask) : 0));
+}
 
 Bytes parse_header(std::string_view hex) {
     const std::string digits = hex_digits(hex);

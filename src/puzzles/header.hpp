@@ -12,11 +12,41 @@ inline constexpr std::size_t kHeaderTimeOffset = 68;
 inline constexpr std::size_t kHeaderBitsOffset = 72;
 inline constexpr std::size_t kHeaderNonceOffset = 76;
 
+/// The bits of the version that BIP 320 leaves to miners.
+inline constexpr std::uint32_t kBip320Mask = 0x1fffe000;
+/// A node refuses a block whose time is further than this ahead of its clock.
+inline constexpr std::uint32_t kMostSecondsAhead = 7200;
+
+/// A header's fields. The two hashes have 32 bytes, in the order of the header: the reverse of how they
+/// print.
+struct BlockHeader {
+    std::uint32_t version = 0;
+    Bytes previous = Bytes(32, '\0');
+    Bytes merkle_root = Bytes(32, '\0');
+    std::uint32_t time = 0;
+    /// The target in compact form.
+    std::uint32_t bits = 0;
+    std::uint32_t nonce = 0;
+
+    static BlockHeader from_bytes(ByteView header);
+    Bytes bytes() const;
+};
+
+/// A hash in the order of a header, as Bitcoin prints it.
+std::string printed_hash(ByteView hash);
+
+/// Seconds since 1970, as a header holds them.
+std::uint32_t header_time_now();
+
 struct Rolling {
     /// After the last nonce, add a second and go on from nonce 0.
     bool time = false;
-    /// Vary the BIP 320 bits of the version too, faster than the nonce.
+    /// Vary the version's bits under `version_mask` too, faster than the nonce.
     bool version = false;
+    std::uint32_t version_mask = kBip320Mask;
+
+    /// How many headers share one second.
+    Index per_second() const;
 };
 
 /// Reads 80 bytes of hex.

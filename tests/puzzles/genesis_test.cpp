@@ -65,6 +65,15 @@ TEST(Genesis, RefusesWhatNodesWouldRefuse) {
     EXPECT_THAT(complaint([] { pay_to_public_key(Bytes(32, '\2')); }), HasSubstr("33 or 65"));
 }
 
+TEST(Genesis, TakesAWholeCoinbaseAndThenShowsNoPartsOfIt) {
+    const Genesis whole{
+        .time = 1231006505, .bits = 0x1d00ffff, .coinbase = genesis_coinbase(bitcoin_genesis())};
+    const Rendering block = solve_and_render(genesis_puzzle(whole), 2083236000);
+    EXPECT_EQ(field(block, "nonce"), "2083236893");
+    EXPECT_THAT(block.plain, testing::StartsWith("time "));
+    EXPECT_THAT(block.plain, testing::Not(HasSubstr("reward")));
+}
+
 TEST(Genesis, KeepsAMessageWithALineBreakOnOneLineOfTheSummary) {
     Genesis genesis = easy_genesis(0, 1);
     genesis.message = "one\nhash 00";

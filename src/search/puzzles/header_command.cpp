@@ -1,4 +1,9 @@
 // The options of the `header` puzzle.
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "base/numbers.hpp"
 #include "puzzles/header.hpp"
 #include "search/puzzle_command.hpp"
 #include "search/target_options.hpp"
@@ -18,9 +23,48 @@ std::pair<Bytes, Target> read_header_and_target(const Arguments& arguments) {
     return {header, given ? *given : header_target(header)};
 }
 
+std::uint32_t parse_version_mask(const std::string& text) {
+    const Digest number = parse_hex_number(4, text);
+    if (number.count_ones() == 0) {
+        throw InputError("the mask has no bit to vary");
+    }
+    return static_cast<std::uint32_t>(read_little_endian(kReversed.of(number).bytes()));
+}
+
+/// Warns before a search that is likely to roll the time too far, and at the first solution that did.
+void warn_of_late_times(Puzzle& puzzle, const Arguments& arguments, std::uint32_t given, Rolling rolling) {
+    const auto warn = [notify = arguments.notify](std::string_view verb, double seconds) {
+        notify(
+            Severity::warning,
+            fmt::format("--roll-time {} the time by {}; a node refuses a block that is more than two hours "
+                        "ahead of its clock",
+                        verb, format_duration(Seconds(seconds))));
+    };
+    const double likely = 1 / puzzle.job.target.probability() / static_cast<double>(rolling.per_second());
+    if (likely > kMostSecondsAhead && !arguments.has("count") && !arguments.has("time-limit") &&
+        !arguments.has("seconds")) {
+        warn("is likely to advance", likely);
+    }
+    puzzle.render = [=, render = puzzle.render, warned = std::make_shared<bool>()](const Solution& solution) {
+        const std::uint32_t time = header_field(solution.nonce(), kHeaderTimeOffset);
+        const bool is_late = time - given > kMostSecondsAhead || time > header_time_now() + kMostSecondsAhead;
+        if (time > given && is_late && !std::exchange(*warned, true)) {
+            warn("has advanced", time - given);
+        }
+        return render(solution);
+    };
+}
+
 Puzzle make_header(const Arguments& arguments, const std::string& /*memo*/) {
     const auto [header, target] = read_header_and_target(arguments);
-    return header_puzzle(header, target, {arguments.has("roll-time"), arguments.has("roll-version")});
+    const auto mask = arguments.read("version-mask", parse_version_mask);
+    const Rolling rolling{arguments.has("roll-time"), arguments.has("roll-version") || mask,
+                          mask.value_or(kBip320Mask)};
+    Puzzle puzzle = header_puzzle(header, target, rolling);
+    if (rolling.time) {
+        warn_of_late_times(puzzle, arguments, header_field(header, kHeaderTimeOffset), rolling);
+    }
+    return puzzle;
 }
 
 Verdict verify_given_header(const Arguments& arguments) {
@@ -35,7 +79,8 @@ PuzzleCommand header_command() {
     const OptionGroup rolling{
         "Rolling",
         {{"roll-time", "", "After the last nonce, add a second and go on from nonce 0"},
-         {"roll-version", "", "Vary the BIP 320 version bits too (faster; see the docs)"}}};
+         {"roll-version", "", "Vary the BIP 320 version bits too (faster; see the docs)"},
+         {"version-mask", "HEX", "Vary these bits of the version instead, such as 0000e000"}}};
     return {.name = "header",
             .summary = "A Bitcoin block header, from its own nonce on",
             .input = input,
