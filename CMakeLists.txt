@@ -26,7 +26,7 @@ foreach(folder src/base src/hashes src/job src/verify src/codegen src/grid src/c
 endforeach()
 
 if(NONCEGRID_CLI)
-    foreach(folder src/cluster src/batch src/bench src/experiments tools/cli)
+    foreach(folder src/mining src/cluster src/batch src/bench src/experiments tools/cli)
         add_subdirectory(${folder})
     endforeach()
 endif()

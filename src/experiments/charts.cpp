@@ -116,6 +116,52 @@ std::string curve_chart(const std::string& title, const std::vector<Curve>& curv
     return plot.svg();
 }
 
+std::string series_chart(const std::string& title, const Axes& axes, const std::vector<Series>& all) {
+    const int legend = 22 * static_cast<int>(all.size());
+    const int height = 340 + legend;
+    Gnuplot plot(title, height);
+    set_margins(plot, height, 92, 44 + legend, 58);
+
+    std::vector<double> xs;
+    std::vector<double> ys;
+    std::string drawing = "plot ";
+    for (std::size_t i = 0; i < all.size(); ++i) {
+        plot.add(fmt::format("$series{} << END", i));
+        for (const auto& [x, y] : all[i].points) {
+            plot.add(fmt::format("{} {}", x, y));
+            xs.push_back(x);
+            ys.push_back(y);
+        }
+        plot.add("END");
+        const std::string style = fmt::format("lc '{}' {}", series_colour(i),
+                                              all[i].is_line ? "lw 3" : "pointtype 7 pointsize 0.6");
+        drawing += fmt::format("{}$series{} with {} {}", i == 0 ? "" : ", ", i,
+                               all[i].is_line ? "lines" : "points", style);
+        const double row = 1 - (46 + 22 * static_cast<double>(i)) / height;
+        plot.add(all[i].is_line
+                     ? fmt::format("set arrow from screen 0.03,{0} to screen 0.06,{0} nohead {1}", row, style)
+                     : fmt::format("set label '' at screen 0.045,{} point {}", row, style));
+        plot.add(fmt::format("set label {} at screen 0.075,{}", plot.text(all[i].label), row));
+    }
+    const auto [left, right] = std::minmax_element(xs.begin(), xs.end());
+    const auto [bottom, top] = std::minmax_element(ys.begin(), ys.end());
+    if (axes.x_is_whole) {
+        plot.add(fmt::format("set xrange [{}:{}]; set format x '%.0f'; set xtics {}", *left - 0.5,
+                             *right + 0.5, std::ceil((*right - *left + 1) / 6)));
+    }
+    if (axes.y_is_logarithmic) {
+        set_decades(plot, 'y', *bottom / 2, *top * 2, "");
+    } else {
+        plot.add(fmt::format("set yrange [0:{}]", 1.05 * *top));
+    }
+    plot.add(fmt::format("set border 3; set grid lt 1 lc '#e3e5e8'; set xlabel {} offset 0,0.4",
+                         plot.text(axes.x_label)));
+    plot.add(
+        fmt::format("set label {} at screen 0.035, graph 0.5 center rotate by 90", plot.text(axes.y_label)));
+    plot.add(drawing);
+    return plot.svg();
+}
+
 std::string heat_chart(const std::string& title, const HeatMap& map) {
     const int height = 116 + 28 * static_cast<int>(map.rows.size());
     double fastest = 0;

@@ -1,4 +1,4 @@
-// The three kinds of chart in a report, as SVG. Every value is in hashes per second.
+// The kinds of chart in a report, as SVG. A rate is in hashes per second.
 #pragma once
 
 #include <cstdint>
@@ -28,6 +28,23 @@ struct Curve {
 
 /// Both axes are logarithmic.
 std::string curve_chart(const std::string& title, const std::vector<Curve>& curves);
+
+struct Series {
+    std::string label;
+    /// Or else each point is a dot.
+    bool is_line = false;
+    /// At least one. On an axis that is logarithmic, all are above zero.
+    std::vector<std::pair<double, double>> points;
+};
+
+struct Axes {
+    std::string x_label;
+    std::string y_label;
+    bool x_is_whole = false;
+    bool y_is_logarithmic = false;
+};
+
+std::string series_chart(const std::string& title, const Axes& axes, const std::vector<Series>& all);
 
 struct HeatMap {
     struct Cell {

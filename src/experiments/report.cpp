@@ -1,7 +1,6 @@
 #include "experiments/report.hpp"
 
 #include <fmt/core.h>
-#include <openssl/evp.h>
 
 #include <algorithm>
 #include <functional>
@@ -13,10 +12,6 @@
 
 namespace noncegrid {
 namespace {
-
-constexpr std::string_view kReportStyle =
-#include "embedded/report.css.inc"
-    ;
 
 /// Each figure is a run of gnuplot, so later sections have their tables alone.
 constexpr std::size_t kMostDrawnSections = 64;
@@ -34,14 +29,6 @@ std::string_view introduction(Experiment experiment) {
         "One kernel in blocks of many shapes. A shape over the device's limits is refused, and has no time.",
         "Settings of the search kernel that the tuner compared."};
     return texts[static_cast<std::size_t>(experiment)];
-}
-
-std::string base64_of(const std::string& bytes) {
-    std::string text(4 * ((bytes.size() + 2) / 3) + 1, '\0');
-    text.resize(EVP_EncodeBlock(reinterpret_cast<unsigned char*>(text.data()),
-                                reinterpret_cast<const unsigned char*>(bytes.data()),
-                                static_cast<int>(bytes.size())));
-    return text;
 }
 
 struct TableColumn {
@@ -185,29 +172,13 @@ std::string report_page(const std::vector<BenchRun>& runs, const Notify& notify)
         }
         body += "<div class=\"figures\">\n";
         for (const Figure& figure : figures) {
-            body += fmt::format("<img alt=\"{}\" src=\"data:image/svg+xml;base64,{}\">\n",
-                                escape_markup(figure.title), base64_of(figure.svg));
+            body += html_image(figure.title, figure.svg);
         }
         body += "</div>\n" + table_of(section, figures.empty() || section.rows.size() <= kMostUnfoldedRows);
         body += remarks_on(section);
     }
-    return fmt::format(R"(<!DOCTYPE html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
-<title>noncegrid benchmarks</title>
-<style>
-{}</style>
-</head>
-<body>
-<h1>noncegrid benchmarks</h1>
-{}{}<nav>{}</nav>
-{}</body>
-</html>
-)",
-                       kReportStyle, warning, machines_of(runs), links, body);
+    return html_page("noncegrid benchmarks",
+                     warning + machines_of(runs) + "<nav>" + links + "</nav>\n" + body);
 }
 
 std::vector<Figure> report_figures(const std::vector<BenchRun>& runs) {

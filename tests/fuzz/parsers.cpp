@@ -1,21 +1,15 @@
 // A libFuzzer target for the parsers that are our own. An input's first byte picks one. Each must throw
 // InputError or give a value that keeps its promises; anything else is a finding.
-#include <cstdlib>
 #include <nlohmann/json.hpp>
 
 #include "base/files.hpp"
 #include "engine/checkpoint_format.hpp"
 #include "engine/engine.hpp"
 #include "engine/spaces_json.hpp"
+#include "tests/fuzz/mining_parsers.hpp"
 
 namespace noncegrid {
 namespace {
-
-void require(bool promise) {
-    if (!promise) {
-        std::abort();
-    }
-}
 
 void fuzz_hex(ByteView text) {
     require(parse_hex(to_hex(text)) == text);
@@ -87,7 +81,9 @@ void fuzz_checkpoint_body(ByteView body) {
     // The body's length picks the queue.
     job.messages.prefixes.resize(1 + body.size() % 2, "de");
     const Shard shard(range_from(job, 0));
-    Engine().submit({std::make_shared<const Job>(job), shard, {.solutions = std::nullopt}}, {}, {}, state).wait();
+    Engine()
+        .submit({std::make_shared<const Job>(job), shard, {.solutions = std::nullopt}}, {}, {}, state)
+        .wait();
 }
 
 }  // namespace
@@ -95,11 +91,12 @@ void fuzz_checkpoint_body(ByteView body) {
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
     using namespace noncegrid;
-    // tools/fuzz seeds these by their digits, '0' to '9'.
+    // tools/fuzz seeds these by their first characters, from '0' on.
     constexpr std::array parsers{
-        fuzz_hex,          fuzz_number, fuzz_duration, fuzz_hex_ends,        fuzz_threshold,
-        fuzz_compact_bits, fuzz_shard,  fuzz_text,     fuzz_checkpoint_file, fuzz_checkpoint_body};
-    if (size > 0 && data[0] >= '0' && data[0] <= '9') {
+        fuzz_hex,          fuzz_number,         fuzz_duration,   fuzz_hex_ends,        fuzz_threshold,
+        fuzz_compact_bits, fuzz_shard,          fuzz_text,       fuzz_checkpoint_file, fuzz_checkpoint_body,
+        fuzz_pool_lines,   fuzz_block_template, fuzz_chain_line, fuzz_address,         fuzz_url};
+    if (size > 0 && data[0] >= '0' && data[0] < '0' + parsers.size()) {
         try {
             parsers[data[0] - '0']({reinterpret_cast<const char*>(data) + 1, size - 1});
         } catch (const InputError& refusal) {

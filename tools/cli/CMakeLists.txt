@@ -7,7 +7,7 @@ add_executable(noncegrid_cli ${sources})
 noncegrid_configure(noncegrid_cli)
 set_target_properties(noncegrid_cli PROPERTIES OUTPUT_NAME noncegrid RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_link_libraries(noncegrid_cli PRIVATE
-    noncegrid_experiments noncegrid_cluster
+    noncegrid_experiments noncegrid_cluster noncegrid_mining
     CLI11::CLI11 spdlog::spdlog tomlplusplus::tomlplusplus)
 
 # Each of these is the only user of a large library. None is on a hot path.

@@ -11,6 +11,7 @@ Command root_command(std::string_view last_needed = {});
 
 Command search_command();
 Command verify_command();
+Command mine_command();
 Command plan_command();
 Command bench_command();
 Command devices_command();
@@ -20,6 +21,8 @@ Command worker_command();
 Command cluster_command();
 Command manual_command();
 
+/// `verify`, with `verify chain`, and with the fields of `verify header` explained.
+Command verify_with_blocks_command();
 Command plan_launch_command();
 std::vector<Command> bench_experiment_commands();
 

@@ -119,6 +119,7 @@ std::string bash_case(const CommandAt& at) {
                 names_a_path(option.value_name) ? option.value_name : listed_values(option);
             std::string& pattern = options_by_value[value.empty() ? "ANY" : value];
             pattern += (pattern.empty() ? "--" : " | --") + option.name;
+            pattern += option.short_name == '\0' ? "" : fmt::format(" | -{}", option.short_name);
         }
     }
     const std::string& input = at.command->input.name;
@@ -153,6 +154,10 @@ std::string zsh_case(const CommandAt& at) {
         add("specs", option.value_name.empty() ? "--" + option.name + help
                                                : "--" + option.name + "=" + help +
                                                      zsh_value(option.value_name, listed_values(option)));
+        if (option.short_name != '\0' && !option.value_name.empty()) {
+            add("specs", fmt::format("-{}+{}{}", option.short_name, help,
+                                     zsh_value(option.value_name, listed_values(option))));
+        }
     }
     if (const Input& input = at.command->input; !input.name.empty()) {
         add("specs", (input.many ? "*" : "1") + zsh_value(input.name, {}));

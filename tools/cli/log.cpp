@@ -23,6 +23,20 @@ std::string whole_parts_within(const std::string& line, std::size_t width) {
     return line.size() <= width ? line : line.substr(0, std::min(line.rfind(" | ", width), width));
 }
 
+std::string wrapped(std::string text) {
+    constexpr std::size_t width = 79;
+    for (std::size_t start = 0; !text.starts_with(' ') && text.size() - start > width;) {
+        std::size_t space = text.rfind(' ', start + width);
+        space = space != std::string::npos && space > start ? space : text.find(' ', start + width);
+        if (space == std::string::npos) {
+            break;
+        }
+        text[space] = '\n';
+        start = space + 1;
+    }
+    return text;
+}
+
 class Console {
 public:
     Console()
@@ -47,6 +61,14 @@ public:
         }
     }
 
+    void tell(const std::string& text) {
+        const std::scoped_lock lock(mutex_);
+        if (logger_.should_log(spdlog::level::info)) {
+            draw({});
+            std::fputs((wrapped(printable(text)) + "\n").c_str(), stderr);
+        }
+    }
+
     void status(const std::string& line) {
         const std::scoped_lock lock(mutex_);
         if (has_status_line()) {
@@ -66,7 +88,7 @@ private:
     }
 
     std::mutex mutex_;
-    bool is_terminal_ = isatty(STDERR_FILENO) == 1 && environment("TERM") != "dumb";
+    bool is_terminal_ = is_terminal(STDERR_FILENO);
     spdlog::logger logger_;
     bool status_shown_ = false;
 };
@@ -115,6 +137,18 @@ void log(Severity severity, const std::string& text) {
 
 void log_error(const std::string& text) {
     console().write(spdlog::level::err, text);
+}
+
+void tell(const std::string& text) {
+    console().tell(text);
+}
+
+bool is_terminal(int stream) {
+    return isatty(stream) == 1 && environment("TERM") != "dumb";
+}
+
+bool takes_colour(int stream) {
+    return is_terminal(stream) && environment("NO_COLOR").empty();
 }
 
 bool has_status_line() {

@@ -18,6 +18,15 @@ void configure_log(const Arguments& arguments);
 void log(Severity severity, const std::string& text);
 void log_error(const std::string& text);
 
+/// Words for a person, at the level of info but with no label: a paragraph, which is wrapped to 79 columns.
+/// One that starts with a space is a row of a table, and stays as it is.
+void tell(const std::string& text);
+
+/// Whether `stream` is a terminal that takes control codes.
+bool is_terminal(int stream);
+/// The same, unless NO_COLOR is set.
+bool takes_colour(int stream);
+
 /// Whether stderr is a terminal, and the log is not quiet.
 bool has_status_line();
 /// Replaces the status line; an empty one removes it.

@@ -35,10 +35,10 @@ gives it for every failure.
 Bad usage or input.
 .TP
 .B 3
-A device, disk or network failure.
+A device, disk, memory or network failure.
 .TP
-.BR 130 ", " 143
-Stopped by SIGINT or SIGTERM.
+.BR 129 ", " 130 ", " 143
+Stopped by SIGHUP, SIGINT or SIGTERM.
 .SH SEE ALSO
 Under the prefix that noncegrid is installed in,
 .I share/doc/noncegrid
@@ -62,7 +62,9 @@ std::string roff(std::string_view text) {
 std::string man_options(const OptionGroup& group) {
     std::string text;
     for (const Option& option : group.options) {
-        text += fmt::format(".TP\n\\fB{}\\fR{}\n{}\n", roff("--" + option.name),
+        const std::string short_form =
+            option.short_name == '\0' ? "" : fmt::format("-{}, ", option.short_name);
+        text += fmt::format(".TP\n\\fB{}\\fR{}\n{}\n", roff(short_form + "--" + option.name),
                             option.value_name.empty() ? "" : " \\fI" + roff(option.value_name) + "\\fR",
                             roff(option.help));
     }

@@ -1,0 +1,38 @@
+// A run of mining as one page, for someone who is new to it.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/notice.hpp"
+#include "base/numbers.hpp"
+
+namespace noncegrid {
+
+struct MinedBlock {
+    std::uint32_t height = 0;
+    std::string hash;
+    std::uint32_t nonce = 0;
+    /// These three are above zero.
+    double tries = 1;
+    double expected_tries = 1;
+    Seconds seconds{1};
+};
+
+struct MiningStory {
+    /// Paragraphs of plain text that say what the run did.
+    std::vector<std::string> paragraphs;
+    std::vector<MinedBlock> blocks;
+    /// The pace that the difficulty followed, if it did.
+    std::optional<Seconds> block_time;
+};
+
+/// If gnuplot can't draw, the page keeps its words and its table, and both it and a warning say why.
+std::string mining_report_page(const MiningStory& story, const Notify& notify);
+
+/// "65.5 thousand", "3.2 billion": for readers to whom k and G say nothing.
+std::string amount_in_words(double amount);
+
+}  // namespace noncegrid

@@ -1,0 +1,44 @@
+// A node's answer to getblocktemplate (BIP 22, 23 and 145), the work that it gives, and the block that goes
+// back.
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+#include <string>
+
+#include "base/error.hpp"
+#include "mining/work.hpp"
+
+namespace noncegrid::mining {
+
+/// Thrown for a sound template that we can't mine, however often we ask.
+class UnminableTemplate : public InputError {
+public:
+    using InputError::InputError;
+};
+
+struct BlockTemplate {
+    std::uint32_t height = 0;
+    /// All but the merkle root and the nonce.
+    BlockHeader header;
+    std::uint32_t latest_time = 0;
+    Digest target;
+    std::uint64_t coinbase_value = 0;
+    /// The output script that commits to the witnesses; empty if there is none.
+    Bytes witness_commitment;
+    bool coinbase_has_witness = false;
+    /// Those after the coinbase, end to end.
+    Bytes transactions;
+    std::uint32_t transaction_count = 0;
+    std::vector<Bytes> branches;
+    /// Empty if the node offers no long polling.
+    std::string long_poll_id;
+
+    Work work(ByteView payout_script, ByteView message) const;
+    /// The whole block, for submitblock.
+    Bytes block(const Find& find) const;
+};
+
+/// `network` is the node's name for it, or empty if that is not known. Throws InputError.
+BlockTemplate parse_block_template(const nlohmann::json& result, std::string_view network);
+
+}  // namespace noncegrid::mining

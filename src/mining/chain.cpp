@@ -1,0 +1,153 @@
+#include "mining/chain.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "mining/difficulty.hpp"
+#include "mining/json_fields.hpp"
+
+namespace noncegrid::mining {
+namespace {
+
+constexpr std::uint64_t kChainFormat = 1;
+constexpr std::uint32_t kChainVersion = 0x20000000;
+constexpr std::uint64_t kChainReward = 5'000'000'000;
+/// Every JSON reader holds this exactly. It is 285 years.
+constexpr std::uint64_t kMostMicroseconds = std::uint64_t{1} << 53;
+
+/// 16 zero bits: a moment's work for any machine.
+constexpr std::uint32_t kFirstBits = 0x1f00ffff;
+constexpr double kEasiestTarget = 0x7fffffp232;
+constexpr std::size_t kBlocksAveraged = 8;
+/// Bitcoin has the same limit on each change.
+constexpr double kLargestStep = 4;
+
+double target_number(const ChainBlock& block) {
+    return number_of(expand_compact_bits(block.header.bits));
+}
+
+}  // namespace
+
+std::string DifficultyRule::describe() const {
+    return fixed_bits != 0 ? fmt::format("the fixed bits {:08x}", fixed_bits)
+                           : "a block every " + format_duration(block_time);
+}
+
+Work ChainBlock::work() const {
+    Work work{.header = header,
+              .latest_time = header.time + std::min(kMostSecondsAhead, ~header.time),
+              .target = naming("'bits'", [&] { return expand_compact_bits(header.bits); }),
+              .wanted = Work::Wanted::first_in_order};
+    // The reward goes to OP_TRUE, which anyone may spend. An OP_RETURN output seals what the rule depends on.
+    const Bytes times = little_endian(block_time.count(), 8) + little_endian(started.count(), 8);
+    set_coinbase(work, height, message,
+                 {{kChainReward, little_endian(0x51, 1)}, {0, little_endian(0x6a, 1) + script_push(times)}});
+    return work;
+}
+
+std::string chain_line_start(std::uint32_t height) {
+    return fmt::format(R"({{"format":{},"height":{},"message":)", kChainFormat, height);
+}
+
+std::string chain_line(const ChainBlock& block) {
+    const BlockHeader& header = block.header;
+    return chain_line_start(block.height) + json_line(block.message) +
+           fmt::format(
+               R"(,"hash":"{}","previous":"{}","merkle_root":"{}","version":{},"time":{},"bits":"{:08x}",)"
+               R"("nonce":{},"extranonce":"{}","block_time_us":{},"started_us":{},"took_us":{}}})",
+               printed_hash(block.hash), printed_hash(header.previous), printed_hash(header.merkle_root),
+               header.version, header.time, header.bits, header.nonce, to_hex(block.extranonce),
+               block.block_time.count(), block.started.count(), block.took.count());
+}
+
+ChainBlock parse_chain_line(std::string_view line) {
+    const Json object = parse_json_object(line);
+    const JsonField fields(object, "the line");
+    if (const std::uint32_t format = fields["format"].number32(); format != kChainFormat) {
+        throw UnreadableChain(
+            fmt::format("it has format {}, and this release reads format {}", format, kChainFormat));
+    }
+    const auto microseconds = [&](const char* key) {
+        return Microseconds(fields[key].number(kMostMicroseconds));
+    };
+    return {.height = static_cast<std::uint32_t>(fields["height"].number(kMaxHeight)),
+            .message = fields["message"].text(kMaxCoinbaseMessageBytes),
+            .extranonce = fields["extranonce"].hex(kOwnExtranonceBytes, kOwnExtranonceBytes),
+            .block_time = microseconds("block_time_us"),
+            .started = microseconds("started_us"),
+            .took = microseconds("took_us"),
+            .header = {fields["version"].number32(), fields["previous"].printed_hash(),
+                       fields["merkle_root"].printed_hash(), fields["time"].number32(),
+                       fields["bits"].hex32(), fields["nonce"].number32()},
+            .hash = fields["hash"].printed_hash()};
+}
+
+std::uint32_t Chain::next_bits(DifficultyRule rule) const {
+    if (rule.fixed_bits != 0 || recent_.empty()) {
+        return rule.fixed_bits != 0 ? rule.fixed_bits : kFirstBits;
+    }
+    // A block's work is the inverse of its target. The recent work over the recent time is the miner's speed,
+    // and the next block is given one block time of it. Each step is one exactly rounded operation, so that
+    // every machine agrees.
+    double work = 0;
+    Microseconds took{0};
+    for (const ChainBlock& block : recent_) {
+        work += 1 / target_number(block);
+        took += block.took;
+    }
+    const double fitting =
+        static_cast<double>(took.count()) / static_cast<double>(rule.block_time.count()) / work;
+    const double last = target_number(recent_.back());
+    return compact_bits(
+        std::clamp(std::clamp(fitting, last / kLargestStep, last * kLargestStep), 1.0, kEasiestTarget));
+}
+
+ChainBlock Chain::draft(const std::string& message, DifficultyRule rule, std::uint32_t time) const {
+    ChainBlock block{.height = length(),
+                     .message = message,
+                     .block_time = rule.block_time,
+                     .header = {.version = kChainVersion, .time = time, .bits = next_bits(rule)}};
+    if (const ChainBlock* last = tip()) {
+        block.header.previous = last->hash;
+        block.started = last->started + last->took;
+    }
+    return block;
+}
+
+void Chain::add(const ChainBlock& block) {
+    const auto require = [](bool holds, std::string_view fault) {
+        if (!holds) {
+            throw InputError(std::string(fault));
+        }
+    };
+    if (block.height != length()) {
+        throw InputError(
+            fmt::format("block {} stands in its place, so blocks are missing or out of order", block.height));
+    }
+    const Work work = block.work();
+    const ChainBlock due = draft(block.message, block.rule(), block.header.time);
+    const Bytes hash = double_sha256(block.header.bytes());
+    require(work.merkle_root(block.extranonce) == block.header.merkle_root,
+            "its message, or another field of its coinbase, was changed after it was mined: they no longer "
+            "hash to "
+            "its merkle root");
+    require(hash == block.hash,
+            "a field of its header was changed after it was mined: they no longer give its hash");
+    require(kReversed.of(Digest(hash)) <= work.target, "its hash is above its target, so it proves no work");
+    require(block.header.previous == due.header.previous,
+            "its 'previous' is not the hash of the block before, so it belongs to another chain");
+    require(block.started == due.started, "its 'started_us' is not the time that the blocks before it took");
+    if (block.header.bits != due.header.bits) {
+        throw InputError(
+            fmt::format("its difficulty breaks the rule: {} calls for the bits {:08x}, not {:08x}",
+                        block.rule().describe(), due.header.bits, block.header.bits));
+    }
+    total_work_ += expected_hashes(work.target);
+    recent_.push_back(block);
+    if (recent_.size() > kBlocksAveraged) {
+        recent_.pop_front();
+    }
+}
+
+}  // namespace noncegrid::mining

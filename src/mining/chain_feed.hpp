@@ -1,0 +1,19 @@
+// Mining a chain of our own.
+#pragma once
+
+#include "mining/chain_file.hpp"
+#include "mining/feed.hpp"
+
+namespace noncegrid::mining {
+
+struct ChainOptions {
+    std::string message;
+    DifficultyRule rule = kDefaultRule;
+    std::uint32_t version_mask = 0;
+    /// Null to keep no blocks.
+    std::shared_ptr<ChainFile> file;
+};
+
+FeedMaker chain_feed(ChainOptions options);
+
+}  // namespace noncegrid::mining

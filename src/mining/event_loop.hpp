@@ -1,0 +1,39 @@
+// One thread's queue of events, and timers on it. These hide Boost.Asio from the code that uses them.
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "base/numbers.hpp"
+
+namespace boost::asio {
+class io_context;
+}
+
+namespace noncegrid::mining {
+
+class EventLoop {
+public:
+    EventLoop();
+    ~EventLoop();
+
+    /// Runs events until `stop`. What one of them throws comes out here.
+    void run();
+    /// These two are safe to call from any thread.
+    void stop();
+    void post(std::function<void()> event);
+
+    boost::asio::io_context& context() { return *context_; }
+
+private:
+    std::unique_ptr<boost::asio::io_context> context_;
+};
+
+/// Something under way on a loop. Dropping or replacing this cancels it, and none of its callbacks runs after
+/// that.
+using Pending = std::shared_ptr<void>;
+
+/// Calls `event` once, after `delay`.
+[[nodiscard]] Pending after(EventLoop& loop, Seconds delay, std::function<void()> event);
+
+}  // namespace noncegrid::mining

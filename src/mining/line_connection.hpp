@@ -1,0 +1,34 @@
+// Lines of text to and from a pool, over TCP or over TLS with a checked certificate.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "mining/event_loop.hpp"
+#include "mining/server.hpp"
+
+namespace noncegrid::mining {
+
+inline constexpr std::size_t kMaxPoolLineBytes = 1 << 20;
+
+/// Dropping it closes the connection, and no event comes after that.
+class LineConnection {
+public:
+    struct Events {
+        std::function<void()> on_open;
+        /// Nothing stands for a line over the limit.
+        std::function<void(std::optional<std::string_view>)> on_line;
+        /// The last event.
+        std::function<void(const std::string& why)> on_lost;
+    };
+
+    virtual ~LineConnection() = default;
+    /// Queues `line`, and adds its end. No event comes during the call.
+    virtual void send(std::string_view line) = 0;
+};
+
+/// `ca_file` holds the certificates to trust; empty for the system's. Throws InputError if it can't be read.
+std::shared_ptr<LineConnection> connect_lines(EventLoop& loop, const Url& url, const std::string& ca_file,
+                                              LineConnection::Events events);
+
+}  // namespace noncegrid::mining

@@ -1,0 +1,149 @@
+#include "mining/miner.hpp"
+
+#include <random>
+
+#include "base/error.hpp"
+#include "base/start_thread.hpp"
+
+namespace noncegrid::mining {
+namespace {
+
+/// If the loop is this far behind, it is stuck on its output, and further shares would only fill the memory.
+constexpr std::size_t kMostUndelivered = 1 << 16;
+
+/// The time is a digit even if only one is allowed, so that every slice has the same layout, and the same
+/// kernel.
+Request slice_request(const Work& work, const Slice& slice) {
+    const Rolling rolling{.time = true, .version = work.version_mask != 0, .version_mask = work.version_mask};
+    Puzzle puzzle = header_puzzle(slice.first.bytes(), Target::at_most(work.target), rolling);
+    const Goal goal = work.wanted == Work::Wanted::every         ? kEverySolutionAtOnce
+                      : work.wanted == Work::Wanted::first_found ? Goal{Goal::Order::at_once, 1}
+                                                                 : Goal{Goal::Order::lowest, 1};
+    return {std::make_shared<const Job>(std::move(puzzle.job)),
+            Shard({0, rolling.per_second() * slice.seconds - 1}), goal};
+}
+
+/// Nothing to do: the second half of a range of one index.
+Request empty_request() {
+    Request request = typical_request(0);
+    request.shard = Shard({0, 0}, {2, 2});
+    return request;
+}
+
+std::uint64_t random_extranonce() {
+    std::random_device device;
+    return std::uniform_int_distribution<std::uint64_t>()(device);
+}
+
+}  // namespace
+
+Request typical_request(std::uint32_t version_mask) {
+    return slice_request({.version_mask = version_mask, .target = expand_compact_bits(0x1700ffff)},
+                         {.seconds = ~0U});
+}
+
+Miner::Miner(Engine& engine, Workforce workforce, EventLoop& loop,
+             std::function<void(const Progress&)> on_progress, Notify notify)
+    : loop_(loop),
+      notify_(std::move(notify)),
+      slicer_(random_extranonce()),
+      search_(engine.follow(
+          [this] {
+              const std::scoped_lock lock(mutex_);
+              return next_request();
+          },
+          {.on_solutions = [this](const Request& request,
+                                  auto solutions) { take_solutions(request, solutions); },
+           .on_progress =
+               [this, show = std::move(on_progress)](const Progress& progress) {
+                   if (!progress_is_posted_.exchange(true)) {
+                       loop_.post([this, show, progress] {
+                           progress_is_posted_ = false;
+                           show(progress);
+                       });
+                   }
+               },
+           .notify = notify_,
+           .on_request_ended = [this](const Request& request,
+                                      Index hashes) { count_hashes(request, hashes); }},
+          std::move(workforce))),
+      waiter_(start_thread([this](const std::stop_token& stop) { wait_for_search(stop); })) {}
+
+void Miner::wait_for_search(const std::stop_token& stop) {
+    try {
+        Outcome outcome = search_.wait(stop);
+        last_progress_ = std::move(outcome.progress);
+        if (outcome.status == Status::failed) {
+            throw ResourceError(outcome.failure);
+        }
+    } catch (...) {
+        loop_.post([failure = std::current_exception()] { std::rethrow_exception(failure); });
+    }
+}
+
+Progress Miner::finish() {
+    waiter_.request_stop();
+    waiter_.join();
+    return last_progress_;
+}
+
+void Miner::set_work(std::optional<Work> work) {
+    // Held until the search has the request, or it might start on the slice after this one first.
+    const std::scoped_lock lock(mutex_);
+    offer_ = work ? std::make_shared<Offer>(Offer{std::move(*work)}) : nullptr;
+    if (offer_ && !block_started_) {
+        block_started_ = Clock::now();
+    }
+    auto request = next_request();
+    search_.replace(request ? std::move(*request) : empty_request());
+}
+
+std::optional<Request> Miner::next_request() {
+    if (!offer_ || offer_->is_solved || offer_->is_used_up) {
+        return std::nullopt;
+    }
+    std::optional<Slice> slice = slicer_.next(offer_->work);
+    if (!slice) {
+        offer_->is_used_up = true;
+        notify_(Severity::warning,
+                "every extranonce and time that this work allows is used up; waiting for new work");
+        return std::nullopt;
+    }
+    Request request = slice_request(offer_->work, *slice);
+    request.tag = Cut{offer_, std::move(*slice)};
+    return request;
+}
+
+void Miner::take_solutions(const Request& request, std::span<const Solution> solutions) {
+    const auto& cut = std::any_cast<const Cut&>(request.tag);
+    const Work& work = cut.offer->work;
+    std::vector<Find> finds;
+    if (work.wanted == Work::Wanted::every) {
+        for (std::size_t i = 0; i < solutions.size() && undelivered_ + i < kMostUndelivered; ++i) {
+            finds.push_back(checked_find(work, cut.slice, solutions[i].nonce()));
+        }
+    } else if (const std::scoped_lock lock(mutex_); !std::exchange(cut.offer->is_solved, true)) {
+        Find& find = finds.emplace_back(checked_find(work, cut.slice, solutions[0].nonce()));
+        const auto now = Clock::now();
+        find.hashes = std::exchange(block_hashes_, 0) + solutions[0].index() + 1;
+        find.seconds = now - std::exchange(block_started_, now).value();
+    }
+    if (!finds.empty()) {
+        undelivered_ += finds.size();
+        loop_.post([this, offer = cut.offer, finds = std::move(finds)] {
+            undelivered_ -= finds.size();
+            for (const Find& find : finds) {
+                offer->work.deliver(find);
+            }
+        });
+    }
+}
+
+void Miner::count_hashes(const Request& request, Index hashes) {
+    const std::scoped_lock lock(mutex_);
+    if (const Cut* cut = std::any_cast<Cut>(&request.tag); cut != nullptr && !cut->offer->is_solved) {
+        block_hashes_ += hashes;
+    }
+}
+
+}  // namespace noncegrid::mining

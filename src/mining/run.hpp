@@ -1,0 +1,53 @@
+// One run of mining: joins a feed to the engine, counts the results, and ends when it is asked to.
+#pragma once
+
+#include <stop_token>
+
+#include "engine/engine.hpp"
+#include "mining/feed.hpp"
+
+namespace noncegrid::mining {
+
+struct Tally {
+    std::uint64_t accepted = 0;
+    /// The stale ones included.
+    std::uint64_t rejected = 0;
+    std::uint64_t stale = 0;
+    /// The hashes that the accepted ones take on average.
+    double proved_hashes = 0;
+    /// Since the first work came.
+    Seconds elapsed{0};
+    Progress progress;
+
+    double rate(double hashes) const { return elapsed > Seconds(0) ? hashes / elapsed.count() : 0; }
+};
+
+struct MiningPlan {
+    FeedMaker feed;
+    Workforce workforce;
+    /// It ends once so many blocks or shares are accepted, or after so long.
+    std::optional<std::uint64_t> goal;
+    std::optional<Seconds> time_limit;
+};
+
+struct MiningObserver {
+    std::function<void(const Result&)> on_result;
+    /// Ten times a second.
+    std::function<void(const Tally&)> on_progress;
+    /// On any thread; the others are called on the one that runs the loop.
+    Notify notify;
+};
+
+struct MiningOutcome {
+    /// `found` if the goal was reached.
+    Status status = Status::interrupted;
+    Tally tally;
+    /// With Status::failed: what was thrown, by the feed, the engine or the observer.
+    std::exception_ptr failure;
+};
+
+/// Runs `loop`, which serves for this one run.
+MiningOutcome mine(Engine& engine, EventLoop& loop, MiningPlan plan, const MiningObserver& observer,
+                   const std::stop_token& stop);
+
+}  // namespace noncegrid::mining

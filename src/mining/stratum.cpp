@@ -1,0 +1,329 @@
+#include "mining/stratum.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "mining/difficulty.hpp"
+#include "mining/json_fields.hpp"
+#include "mining/line_connection.hpp"
+
+namespace noncegrid::mining {
+namespace {
+
+/// The ids of our requests. Shares count up from the last.
+enum RequestId : std::uint64_t {
+    kConfigure = 1,
+    kSubscribe,
+    kAuthorize,
+    kExtranonceSubscribe,
+    kSuggest,
+    kFirstShare
+};
+
+constexpr const char* kAgent = "noncegrid/" NONCEGRID_VERSION;
+/// As far past a job's time as ckpool allows.
+constexpr std::uint32_t kMostSecondsRolled = 7000;
+constexpr unsigned kMostWarnings = 20;
+constexpr int kStaleShareCode = 21;
+constexpr double kLongestRedirectWait = 600;
+
+/// A pool writes the previous hash with the bytes of each 32-bit word reversed.
+Bytes with_words_reversed(Bytes bytes) {
+    for (auto word = bytes.begin(); word != bytes.end(); word += 4) {
+        std::reverse(word, word + 4);
+    }
+    return bytes;
+}
+
+double read_difficulty(const JsonField& field) {
+    if (!field.json().is_number() || field.json().get<double>() <= 0) {
+        field.refuse("a number above zero");
+    }
+    return field.json().get<double>();
+}
+
+/// Pools give some numbers as text.
+double number_or_digits(const JsonField& field) {
+    if (field.json().is_number()) {
+        return field.json().get<double>();
+    }
+    const std::string& digits = field.text(9);
+    if (digits.empty() || digits.find_first_not_of("0123456789") != std::string::npos) {
+        field.refuse("a number");
+    }
+    return std::stoi(digits);
+}
+
+bool has_stale_code(const JsonField& error) {
+    return error.at(0, "code").json() == kStaleShareCode || error["code"].json() == kStaleShareCode;
+}
+
+}  // namespace
+
+Stratum::Stratum(PoolOptions options, FeedEvents events, std::function<void(std::string_view)> send)
+    : options_(std::move(options)), events_(std::move(events)), send_(std::move(send)) {}
+
+void Stratum::request(std::uint64_t id, std::string_view method, std::string_view params) {
+    events_.notify(Severity::debug,
+                   fmt::format("to the pool: {} {}", method, id == kAuthorize ? "" : shown(params)));
+    send_(fmt::format(R"({{"id":{},"method":"{}","params":{}}})", id, method, params));
+}
+
+void Stratum::warn(const std::string& text) {
+    link_.warnings = std::min(link_.warnings + 1, kMostWarnings + 1);
+    events_.notify(
+        link_.warnings > kMostWarnings ? Severity::debug : Severity::warning,
+        link_.warnings == kMostWarnings ? text + "; --log-level debug shows any more of these" : text);
+}
+
+void Stratum::open() {
+    // Some pools never answer a method that they don't know, so nothing waits for this one.
+    if (options_.version_mask != 0) {
+        request(
+            kConfigure, "mining.configure",
+            fmt::format(
+                R"([["version-rolling"],{{"version-rolling.mask":"{:08x}","version-rolling.min-bit-count":2}}])",
+                options_.version_mask));
+    }
+    request(kSubscribe, "mining.subscribe", json_line(Json::array({kAgent})));
+}
+
+std::size_t Stratum::close() {
+    ++epoch_;
+    events_.on_work(std::nullopt);
+    return std::exchange(link_, {}).unanswered.size();
+}
+
+std::optional<Stratum::Redirect> Stratum::receive(std::optional<std::string_view> line) {
+    try {
+        if (!line) {
+            throw InputError(fmt::format("it is over the limit of {} MiB", kMaxPoolLineBytes >> 20));
+        }
+        if (trim(*line).empty()) {
+            return std::nullopt;
+        }
+        const Json object = parse_json_object(*line);
+        // Written anew, so that a password in it has the one spelling that gets hidden.
+        events_.notify(Severity::debug, "from the pool: " + shown(json_line(object)));
+        const JsonField message(object, "the line");
+        if (message["method"]) {
+            return obey(message);
+        }
+        take_reply(message);
+    } catch (const InputError& error) {
+        warn(std::string("a line from the pool is skipped: ") + error.what());
+    }
+    return std::nullopt;
+}
+
+std::optional<Stratum::Redirect> Stratum::obey(const JsonField& message) {
+    const std::string& method = message["method"].text(100);
+    const JsonField params = message["params"];
+    const auto answer = [&](const Json& result, const Json& error) {
+        send_(json_line({{"id", message["id"].json()}, {"result", result}, {"error", error}}));
+    };
+    if (method == "mining.notify") {
+        take_job(params);
+    } else if (method == "mining.set_difficulty") {
+        link_.difficulty = read_difficulty(params.at(0, "difficulty"));
+    } else if (method == "mining.set_extranonce") {
+        link_.extranonce = Extranonce{params.at(0, "extranonce1").hex(0, kMaxExtranonceBytes),
+                                      params.at(1, "extranonce2 size").number(kMaxExtranonceBytes)};
+    } else if (method == "mining.set_version_mask") {
+        set_version_mask(params.at(0, "version mask").hex32());
+    } else if (method == "mining.ping") {
+        signs_of_life_ += link_.is_logged_in && !link_.is_waiting_for_answers ? 1 : 0;
+        answer("pong", nullptr);
+    } else if (method == "client.get_version") {
+        answer(kAgent, nullptr);
+    } else if (method == "client.show_message") {
+        events_.notify(Severity::info,
+                       "the pool says: " + shown(params.at(0, "message").text(kMaxPoolLineBytes)));
+    } else if (method == "client.reconnect") {
+        return read_redirect(params);
+    } else {
+        if (message["id"]) {
+            answer(nullptr, Json::array({20, "Unknown method", nullptr}));
+        }
+        throw InputError("its method " + shown(method) + " is unknown");
+    }
+    return std::nullopt;
+}
+
+std::optional<Stratum::Redirect> Stratum::read_redirect(const JsonField& params) {
+    // Whoever can slip one line into the connection could otherwise take the miner for good.
+    if (const JsonField host = params.at(0, "host");
+        host && !host.text(255).empty() && lower_case(host.text(255)) != options_.server.url.host) {
+        warn("the pool asks to reconnect to another host, " + shown(host.text(255)) + ", which is refused");
+        return std::nullopt;
+    }
+    Redirect redirect;
+    if (const JsonField port = params.at(1, "port")) {
+        const double number = number_or_digits(port);
+        if (number < 0 || number > 65535) {
+            port.refuse("from 0 to 65535");
+        }
+        redirect.port = number >= 1 ? std::optional(static_cast<std::uint16_t>(number)) : std::nullopt;
+    }
+    if (const JsonField wait = params.at(2, "wait")) {
+        redirect.wait = Seconds(std::clamp(number_or_digits(wait), 0.0, kLongestRedirectWait));
+    }
+    return redirect;
+}
+
+void Stratum::take_job(const JsonField& params) {
+    PoolJob job{params.at(0, "job").text(kMaxJobNameBytes),
+                {.header = {.version = params.at(5, "version").hex32(),
+                            .previous = with_words_reversed(params.at(1, "prevhash").hex(32, 32)),
+                            .time = params.at(7, "ntime").hex32(),
+                            .bits = params.at(6, "nbits").hex32()},
+                 .coinbase_front = params.at(2, "coinb1").hex(0, kMaxPoolLineBytes),
+                 .coinbase_back = params.at(3, "coinb2").hex(0, kMaxPoolLineBytes),
+                 .target = share_target(link_.difficulty)},
+                link_.extranonce};
+    job.work.latest_time = job.work.header.time + std::min(kMostSecondsRolled, ~job.work.header.time);
+    for (const JsonField& branch : params.at(4, "branches").items(kMaxBranches)) {
+        job.work.branches.push_back(branch.hex(32, 32));
+    }
+    epoch_ += params.at(8, "clean_jobs").is_true() ? 1 : 0;
+    link_.job = std::move(job);
+    offer();
+}
+
+void Stratum::set_version_mask(std::uint32_t granted) {
+    if (const std::uint32_t mask = granted & options_.version_mask;
+        std::exchange(link_.version_mask, mask) != mask) {
+        offer();
+    }
+}
+
+void Stratum::offer() {
+    if (!link_.is_logged_in || !link_.job || link_.is_waiting_for_answers) {
+        return;
+    }
+    const Extranonce& extranonce = link_.job->extranonce;
+    Work work = link_.job->work;
+    work.coinbase_front += extranonce.first;
+    work.extranonce_bytes = extranonce.second_bytes;
+    // Pools join a share's version bits to the job's by replacing, by OR or by XOR. These agree only while
+    // the job sets no bit under the mask, so any other job is not rolled.
+    work.version_mask = (work.header.version & link_.version_mask) == 0 ? link_.version_mask : 0;
+    work.deliver = [this, epoch = epoch_, name = link_.job->name,
+                    mask = work.version_mask](const Find& find) {
+        // A mask that has narrowed since holds at once.
+        if (epoch == epoch_ && (find.header.version & mask & ~link_.version_mask) == 0) {
+            submit(name, mask & link_.version_mask, find);
+        }
+    };
+    ++signs_of_life_;
+    events_.on_work(std::move(work));
+}
+
+void Stratum::submit(const std::string& job, std::uint32_t version_mask, const Find& find) {
+    // Shares that were found before the wait began are still sent, unless nearly every hash is one.
+    if (link_.unanswered.size() >= 4 * kMostUnansweredShares) {
+        return;
+    }
+    const auto hex32 = [](std::uint32_t number) { return fmt::format("{:08x}", number); };
+    Json params = Json::array({options_.server.user, job, to_hex(find.extranonce), hex32(find.header.time),
+                               hex32(find.header.nonce)});
+    if (version_mask != 0) {
+        params.push_back(hex32(find.header.version & version_mask));
+    }
+    const std::uint64_t id = kFirstShare + shares_sent_++;
+    // The coinbase may be large, and a share's result does not show it.
+    link_.unanswered[id] = {.find = {.header = find.header, .hash = find.hash, .target = find.target},
+                            .job = shown(job)};
+    request(id, "mining.submit", json_line(params));
+    if (link_.unanswered.size() >= kMostUnansweredShares &&
+        !std::exchange(link_.is_waiting_for_answers, true)) {
+        warn(fmt::format(
+            "waiting for the pool to answer {} shares; its difficulty is too low for this machine",
+            link_.unanswered.size()));
+        events_.on_work(std::nullopt);
+    }
+}
+
+std::string Stratum::refusal_in(const JsonField& message) const {
+    const JsonField error = message["error"];
+    for (const JsonField& place : {error.at(1, "text"), error["message"], error, message["reject-reason"]}) {
+        if (place.json().is_string()) {
+            return shown(place.json().get<std::string>());
+        }
+    }
+    return error ? shown(json_line(error.json())) : "no reason is given";
+}
+
+void Stratum::take_reply(const JsonField& message) {
+    const std::uint64_t id = message["id"].number(~std::uint64_t{0});
+    const JsonField result = message["result"];
+    if (id == kConfigure) {
+        set_version_mask(result["version-rolling"].is_true() ? result["version-rolling.mask"].hex32() : 0);
+        if (link_.version_mask == 0) {
+            warn("the pool does not allow version rolling, so --roll-version has no effect");
+        }
+    } else if (id == kSubscribe && !link_.is_subscribed) {
+        take_subscription(message);
+    } else if (id == kAuthorize && link_.is_subscribed && !link_.is_logged_in) {
+        take_login(message);
+    } else if (id >= kFirstShare) {
+        take_share_reply(id, message);
+    }
+}
+
+void Stratum::take_subscription(const JsonField& message) {
+    const JsonField result = message["result"];
+    if (!result.json().is_array()) {
+        throw UselessConnection("it refused the subscription: " + refusal_in(message));
+    }
+    try {
+        link_.extranonce = Extranonce{result.at(1, "extranonce1").hex(0, kMaxExtranonceBytes),
+                                      result.at(2, "extranonce2 size").number(kMaxExtranonceBytes)};
+    } catch (const InputError& error) {
+        throw UselessConnection(std::string("in its subscription, ") + error.what());
+    }
+    link_.is_subscribed = true;
+    if (link_.job) {
+        link_.job->extranonce = link_.extranonce;
+    }
+    request(kAuthorize, "mining.authorize",
+            json_line(Json::array({options_.server.user, options_.server.password})));
+}
+
+void Stratum::take_login(const JsonField& message) {
+    if (!message["result"].is_true()) {
+        throw ResourceError(fmt::format("the pool at {} refused the login: {}", options_.server.url.place(),
+                                        refusal_in(message)));
+    }
+    link_.is_logged_in = true;
+    ++signs_of_life_;
+    request(kExtranonceSubscribe, "mining.extranonce.subscribe", "[]");
+    if (options_.suggested_difficulty) {
+        request(kSuggest, "mining.suggest_difficulty", fmt::format("[{}]", *options_.suggested_difficulty));
+    }
+    offer();
+}
+
+void Stratum::take_share_reply(std::uint64_t id, const JsonField& message) {
+    auto share = link_.unanswered.extract(id);
+    if (!share) {
+        throw InputError("it answers nothing that was asked");
+    }
+    Result& result = share.mapped();
+    if (!message["result"].is_true()) {
+        result.reason = refusal_in(message);
+        const std::string words = lower_case(result.reason);
+        const bool is_stale = has_stale_code(message["error"]) || words.find("stale") != std::string::npos ||
+                              words.find("job not found") != std::string::npos;
+        result.answer = is_stale ? Result::Answer::stale : Result::Answer::rejected;
+    }
+    ++signs_of_life_;
+    events_.on_result(result);
+    if (link_.is_waiting_for_answers && link_.unanswered.size() <= kMostUnansweredShares / 2) {
+        link_.is_waiting_for_answers = false;
+        offer();
+    }
+}
+
+}  // namespace noncegrid::mining

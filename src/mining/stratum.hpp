@@ -1,0 +1,116 @@
+// A miner's side of Stratum v1, with no network in it: lines come in, and lines, work and results go out.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "base/error.hpp"
+#include "mining/feed.hpp"
+#include "mining/server.hpp"
+
+namespace noncegrid::mining {
+
+class JsonField;
+
+/// A coinbase's script holds no more.
+inline constexpr std::size_t kMaxExtranonceBytes = 100;
+inline constexpr std::size_t kMaxBranches = 32;
+inline constexpr std::size_t kMaxJobNameBytes = 256;
+/// Mining waits while this many shares are unanswered.
+inline constexpr std::size_t kMostUnansweredShares = 4096;
+
+struct PoolOptions {
+    Server server;
+    /// For TLS: the certificates to trust; empty for the system's.
+    std::string ca_file;
+    /// The bits of the version that we ask to vary.
+    std::uint32_t version_mask = 0;
+    std::optional<double> suggested_difficulty;
+};
+
+/// Thrown when this connection can give no work, though another may.
+class UselessConnection : public ResourceError {
+public:
+    using ResourceError::ResourceError;
+};
+
+class Stratum {
+public:
+    /// The pool asks to be left, and joined again on the same host.
+    struct Redirect {
+        std::optional<std::uint16_t> port;
+        Seconds wait{0};
+    };
+
+    Stratum(PoolOptions options, FeedEvents events, std::function<void(std::string_view)> send);
+
+    /// Logs in on a new connection.
+    void open();
+    /// Ends the connection's work. Returns how many shares were left unanswered.
+    std::size_t close();
+    /// Nothing stands for a line that was too long. A line that makes no sense is skipped with a warning.
+    /// Throws UselessConnection, or ResourceError if the login is refused.
+    std::optional<Redirect> receive(std::optional<std::string_view> line);
+
+    bool is_logged_in() const { return link_.is_logged_in; }
+    /// Counts the signs that the pool still serves us: jobs that we can mine, and answers to shares.
+    std::uint64_t signs_of_life() const { return signs_of_life_; }
+    bool awaits_result() const { return !link_.unanswered.empty(); }
+
+private:
+    struct Extranonce {
+        /// The pool's part.
+        Bytes first;
+        /// The size of ours.
+        std::size_t second_bytes = 0;
+    };
+
+    struct PoolJob {
+        std::string name;
+        /// Without the extranonces and the version mask.
+        Work work;
+        /// As it was when the job came.
+        Extranonce extranonce;
+    };
+
+    /// All that is forgotten with a connection.
+    struct Link {
+        Extranonce extranonce;
+        double difficulty = 1;
+        std::uint32_t version_mask = 0;
+        bool is_subscribed = false;
+        bool is_logged_in = false;
+        std::optional<PoolJob> job;
+        std::map<std::uint64_t, Result> unanswered;
+        bool is_waiting_for_answers = false;
+        unsigned warnings = 0;
+    };
+
+    std::optional<Redirect> obey(const JsonField& message);
+    std::optional<Redirect> read_redirect(const JsonField& params);
+    void take_job(const JsonField& params);
+    void take_reply(const JsonField& message);
+    void take_subscription(const JsonField& message);
+    void take_login(const JsonField& message);
+    void take_share_reply(std::uint64_t id, const JsonField& message);
+    void set_version_mask(std::uint32_t granted);
+    void offer();
+    void submit(const std::string& job, std::uint32_t version_mask, const Find& find);
+
+    void request(std::uint64_t id, std::string_view method, std::string_view params);
+    void warn(const std::string& text);
+    std::string shown(std::string_view text) const { return server_text(text, options_.server.password); }
+    std::string refusal_in(const JsonField& message) const;
+
+    PoolOptions options_;
+    FeedEvents events_;
+    std::function<void(std::string_view)> send_;
+    Link link_;
+    /// Rises whenever all jobs so far become void.
+    std::uint64_t epoch_ = 0;
+    std::uint64_t shares_sent_ = 0;
+    std::uint64_t signs_of_life_ = 0;
+};
+
+}  // namespace noncegrid::mining

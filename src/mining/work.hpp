@@ -1,0 +1,107 @@
+// What a chain, a node or a pool asks a miner to try, and how that is cut into jobs that never overlap.
+//
+//   coinbase = front + extranonce + back  -> its hash, then each branch ->  merkle root  ->  header
+//
+// The header's nonce has only 2^32 values, so a miner also varies the time, and then the extranonce.
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "base/numbers.hpp"
+#include "puzzles/coinbase.hpp"
+#include "puzzles/header.hpp"
+
+namespace noncegrid::mining {
+
+/// A header that meets its work's target.
+struct Find {
+    BlockHeader header;
+    Bytes extranonce;
+    /// Without its witness.
+    Bytes coinbase;
+    /// As it is printed.
+    Digest hash;
+    Digest target;
+    /// For a block: the hashes and the time since the block before.
+    Index hashes = 0;
+    Seconds seconds{0};
+};
+
+struct Work {
+    enum class Wanted {
+        /// The first in the order of trying, so that the count of tries is exact.
+        first_in_order,
+        /// One, as soon as any worker has it.
+        first_found,
+        every,
+    };
+
+    /// All but the merkle root and the nonce. Its time is the earliest allowed.
+    BlockHeader header;
+    std::uint32_t latest_time = 0;
+    /// The bits of the version that may vary.
+    std::uint32_t version_mask = 0;
+    Bytes coinbase_front;
+    std::size_t extranonce_bytes = 0;
+    Bytes coinbase_back;
+    /// The hashes that join the coinbase's on its way up the merkle tree.
+    std::vector<Bytes> branches;
+    Digest target;
+    Wanted wanted = Wanted::every;
+    std::function<void(const Find&)> deliver;
+
+    Bytes coinbase(ByteView extranonce) const { return coinbase_front + Bytes(extranonce) + coinbase_back; }
+    Bytes merkle_root(ByteView extranonce) const;
+};
+
+/// The branches for a block whose transactions after the coinbase have these ids.
+std::vector<Bytes> merkle_branches(std::vector<Bytes> ids);
+
+inline constexpr std::size_t kOwnExtranonceBytes = 8;
+/// A coinbase's script holds 100 bytes, of which the height and the extranonce take up to 14.
+inline constexpr std::size_t kMaxCoinbaseMessageBytes = 84;
+inline constexpr std::uint32_t kMaxHeight = 0x7fffffff;
+
+/// Gives `work` a coinbase of our own making, which follows BIP 34 and BIP 54.
+void set_coinbase(Work& work, std::uint32_t height, ByteView message, std::vector<Coinbase::Output> outputs);
+
+/// A piece of some work: one extranonce, and every nonce and version for a run of times.
+struct Slice {
+    Bytes extranonce;
+    BlockHeader first;
+    std::uint32_t seconds = 0;
+};
+
+/// Hands out each slice once, even if the same work comes again under another name, time or target.
+class Slicer {
+public:
+    /// Miners with different `first_extranonce` stay out of each other's way.
+    explicit Slicer(std::uint64_t first_extranonce) : slices_(first_extranonce) {}
+
+    /// Nothing if `work` is used up.
+    std::optional<Slice> next(const Work& work);
+
+private:
+    /// A round takes each extranonce once. The next round takes them again, with later times.
+    struct Cursor {
+        std::uint64_t extranonce = 0;
+        std::uint64_t taken_in_round = 0;
+        std::uint64_t earliest_time = 0;
+        std::uint64_t first_unused_time = 0;
+    };
+
+    Cursor& cursor_for(const Work& work);
+
+    std::uint64_t slices_;
+    std::map<Bytes, Cursor> cursors_;
+    std::deque<Bytes> oldest_first_;
+};
+
+/// Judges a header of `slice` afresh, from the coinbase up, with OpenSSL. Throws Error if it is no solution.
+Find checked_find(const Work& work, const Slice& slice, ByteView header);
+
+}  // namespace noncegrid::mining

@@ -1,0 +1,6 @@
+noncegrid_tests(mining noncegrid_mining)
+noncegrid_command_tests(MiningAChain chain_test.py)
+noncegrid_command_tests(MiningForANode node_test.py)
+noncegrid_command_tests(MiningForAPool pool_test.py)
+noncegrid_command_tests(MiningForRealPeers real_peers_test.py)
+noncegrid_command_tests(HeaderAndGenesisOptions header_options_test.py)
