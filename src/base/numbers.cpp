@@ -27,9 +27,9 @@ std::optional<Bytes> read_digits(std::string_view digits, unsigned base, std::si
     Bytes number(size, '\0');
     for (const char digit : digits) {
         unsigned carry = hex_value(digit);
-        for (auto byte = number.rbegin(); byte != number.rend(); ++byte) {
-            carry += base * static_cast<std::uint8_t>(*byte);
-            *byte = static_cast<char>(carry & 0xff);
+        for (std::size_t i = size; i-- > 0;) {
+            carry += base * static_cast<std::uint8_t>(number[i]);
+            number[i] = static_cast<char>(carry & 0xff);
             carry >>= 8;
         }
         if (carry != 0) {

@@ -39,7 +39,7 @@ struct Puzzle {
 
 /// A verdict, with what its puzzle has to add.
 struct Judgement : Verdict {
-    // NOLINTNEXTLINE(google-explicit-constructor): a puzzle with nothing to add just returns its verdict.
+    /// Implicit, so that a puzzle with nothing to add just returns its verdict.
     Judgement(Verdict verdict = {}) : Verdict(std::move(verdict)) {}
 
     /// What a valid result has achieved, in the terms of its target: "23 trailing zero bits".
