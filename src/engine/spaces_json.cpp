@@ -25,6 +25,11 @@ nlohmann::json space_to_json(const NonceSpace& space) {
     if (space.is_counter()) {
         return {{"counter", alphabets[0]}};
     }
+    if (space.shortest_of_several() != 0) {
+        return {{"every_length", alphabets[0]},
+                {"shortest", space.shortest_of_several()},
+                {"longest", space.pattern().blank.size()}};
+    }
     return {{"blank", to_hex(space.pattern().blank)},
             {"alphabets", alphabets},
             {"slots", slots},
@@ -35,6 +40,14 @@ nlohmann::json space_to_json(const NonceSpace& space) {
 NonceSpace space_from_json(const nlohmann::json& json) {
     if (json.contains("counter")) {
         return NonceSpace::counter(Alphabet(parse_hex(json.at("counter").get<std::string>())));
+    }
+    if (json.contains("every_length")) {
+        if (!json.at("shortest").is_number_unsigned() || !json.at("longest").is_number_unsigned()) {
+            throw InputError("the lengths of the nonce are not whole numbers");
+        }
+        return NonceSpace::every_length(Alphabet(parse_hex(json.at("every_length").get<std::string>())),
+                                        json.at("shortest").get<std::size_t>(),
+                                        json.at("longest").get<std::size_t>());
     }
     std::vector<Alphabet> alphabets;
     for (const auto& symbols : json.at("alphabets")) {
