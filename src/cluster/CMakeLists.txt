@@ -2,4 +2,4 @@
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(NATS REQUIRED IMPORTED_TARGET GLOBAL libnats>=3.4)
 
-noncegrid_library(cluster noncegrid_engine PkgConfig::NATS)
+noncegrid_library(cluster noncegrid_engine PkgConfig::NATS OpenSSL::SSL)

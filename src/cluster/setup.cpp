@@ -93,10 +93,20 @@ std::string worker_login(const Credentials& credentials) {
         fmt::arg("inbox", subject::inbox(worker)));
 }
 
-std::string server_configuration(const std::filesystem::path& folder, bool loopback_only,
-                                 const Credentials& controller, const std::string& workers) {
+/// A server has one address. 0.0.0.0 is all of the machine's, those of IPv6 too.
+std::string listening_address(const std::vector<std::string>& hosts) {
+    const auto is_loopback = [](const std::string& host) { return ServerUrl{.host = host}.is_loopback(); };
+    if (!std::all_of(hosts.begin(), hosts.end(), is_loopback)) {
+        return "0.0.0.0";
+    }
+    // The printed commands name the first host.
+    const std::string first = is_ip_address(hosts[0]) ? hosts[0] : "127.0.0.1";
+    return first.find(':') == std::string::npos ? first : "[" + first + "]";
+}
+
+std::string server_configuration(const std::filesystem::path& folder, const std::string& listen, const Credentials& controller, const std::string& workers) {
     return fmt::format(
-        kServerConfiguration, fmt::arg("listen", loopback_only ? "127.0.0.1" : "0.0.0.0"),
+        kServerConfiguration, fmt::arg("listen", listen),
         fmt::arg("certificate", configuration_text(folder / "server.crt")),
         fmt::arg("key", configuration_text(folder / "server.key")),
         fmt::arg("store", configuration_text(folder)), fmt::arg("controller", controller.user),
@@ -168,9 +178,6 @@ std::vector<std::string> parse_worker_logins(std::string_view list) {
 
 void write_setup(const std::filesystem::path& folder, const std::vector<std::string>& hosts,
                  const std::vector<std::string>& worker_logins) {
-    const bool loopback_only = std::all_of(hosts.begin(), hosts.end(), [](const std::string& host) {
-        return ServerUrl{.host = host}.is_loopback();
-    });
     std::vector<std::string> certified = hosts;
     certified.insert(certified.end(), {"localhost", "127.0.0.1", "::1"});
     const ServerIdentity identity = make_server_identity(certified);
@@ -187,7 +194,7 @@ void write_setup(const std::filesystem::path& folder, const std::vector<std::str
         workers += worker_login(add_login(login));
     }
     // The server takes relative paths from where it is started, not from its configuration.
-    files["nats-server.conf"] = server_configuration(std::filesystem::absolute(folder), loopback_only,
+    files["nats-server.conf"] = server_configuration(std::filesystem::absolute(folder), listening_address(hosts),
                                                      add_login(kControllerLogin), workers);
     write_secrets(folder, files);
 }

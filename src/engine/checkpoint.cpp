@@ -24,22 +24,26 @@ std::string real_checkpoint_path(const std::string& path) {
 
 }  // namespace
 
+StoredSearch read_checkpoint(const std::string& path) {
+ return decode_checkpoint(read_file(path, kMaxCheckpointBytes));
+}
+
 Checkpoint::Checkpoint(const std::string& path)
     : path_(real_checkpoint_path(path)), lock_(path_ + ".noncegrid-lock") {
     if (std::filesystem::exists(path_)) {
-        earlier_ = std::make_unique<nlohmann::json>(decode_checkpoint(read_file(path_, kMaxCheckpointBytes)));
+        earlier_ = read_checkpoint(path_);
     }
 }
 
-Checkpoint::~Checkpoint() = default;
+
 
 std::string Checkpoint::memo() const {
-    return earlier_ ? parse_hex(earlier_->at("memo").get<std::string>()) : std::string();
+    return earlier_ ? parse_hex(earlier_->description->at("memo").get<std::string>()) : std::string();
 }
 
 void Checkpoint::restore_layout(Job& job) const {
-    if (earlier_ && job.free_length && earlier_->at("layout").size() == job.messages.spaces.size()) {
-        job.messages.spaces = spaces_from_json(earlier_->at("layout"));
+    if (earlier_ && job.free_length && earlier_->description->at("layout").size() == job.messages.spaces.size()) {
+        job.messages.spaces = spaces_from_json(earlier_->description->at("layout"));
         job.messages.validate();
     }
 }
@@ -53,11 +57,11 @@ std::optional<SavedState> Checkpoint::attach(const Request& request, const std::
         return std::nullopt;
     }
     for (const char* part : {"hash", "message", "target", "nonce space", "range", "shard"}) {
-        if ((*earlier_)["search"][part] != search[part]) {
+        if ((*earlier_->description)["search"][part] != search[part]) {
             throw InputError(std::string("it belongs to a search with another ") + part);
         }
     }
-    SavedState state = saved_state_from(*earlier_);
+    SavedState state = std::move(earlier_->state);
     earlier_.reset();
     return state;
 }

@@ -1,22 +1,22 @@
 // A search's progress in a file. docs/formats.md describes the format.
 #pragma once
 
-#include <memory>
-#include <nlohmann/json_fwd.hpp>
 #include <optional>
 #include <string>
 
 #include "base/file_lock.hpp"
-#include "engine/request.hpp"
+#include "engine/checkpoint_format.hpp"
 
 namespace noncegrid {
+
+/// Takes no lock, so its search may be running. Throws InputError.
+StoredSearch read_checkpoint(const std::string& path);
 
 /// A file that is refused, with an InputError, is left as it is.
 class Checkpoint {
 public:
     /// Locks the file for as long as this lives, and reads it if it exists.
     explicit Checkpoint(const std::string& path);
-    ~Checkpoint();
 
     /// The puzzle's own notes from the earlier run, or nothing.
     std::string memo() const;
@@ -33,8 +33,8 @@ public:
 private:
     std::string path_;
     FileLock lock_;
-    /// Null if there was no file.
-    std::unique_ptr<nlohmann::json> earlier_;
+    /// Unset if there was no file.
+ std::optional<StoredSearch> earlier_;
     /// The part of the file that is the same in every save.
     std::string description_;
 };

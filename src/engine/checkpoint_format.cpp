@@ -1,11 +1,12 @@
 #include "engine/checkpoint_format.hpp"
 
+#include <fmt/compile.h>
 #include <fmt/format.h>
 
+#include <array>
 #include <nlohmann/json.hpp>
 
 #include "base/error.hpp"
-#include "base/json.hpp"
 #include "engine/spaces_json.hpp"
 #include "verify/hasher.hpp"
 
@@ -14,6 +15,9 @@ namespace {
 
 constexpr std::string_view kCheckpointMagic = "noncegrid-checkpoint ";
 constexpr std::uint64_t kCheckpointVersion = 1;
+constexpr int kDeepestCheckpoint = 16;
+/// Far more than any layout has. The parser takes time for each that grows with their number.
+constexpr std::size_t kMostObjects = 4096;
 
 std::string message_digest(const Messages& messages) {
     Bytes all;
@@ -42,6 +46,48 @@ Hit hit_from(const nlohmann::json& pair) {
         throw InputError("it is damaged: a solution is of no message");
     }
     return {index_from(pair.at(1)), pair.at(0).get<MessageId>()};
+}
+
+/// Each solution goes to `solutions` as soon as it is read: a tree of them all would take ten times the memory.
+nlohmann::json parse_body(ByteView body, std::vector<Hit>& solutions) {
+    using Event = nlohmann::json::parse_event_t;
+    bool in_solutions = false;
+    std::size_t objects = 0;
+    return nlohmann::json::parse(body, [&](int depth, Event event, const nlohmann::json& parsed) {
+        if (depth > kDeepestCheckpoint || (event == Event::object_start && ++objects > kMostObjects)) {
+            throw InputError("it is damaged: it has too many parts within parts");
+        }
+        if (depth == 1 && event == Event::key) {
+            in_solutions = parsed == "solutions";
+        }
+        const bool is_solution = in_solutions && depth == 2 && event == Event::array_end;
+        if (is_solution) {
+            solutions.push_back(hit_from(parsed));
+        }
+        return !is_solution;
+    });
+}
+
+void read_state(const nlohmann::json& checkpoint, SavedState& state) {
+    if (!checkpoint.at("search").is_object() || !checkpoint.at("memo").is_string() ||
+        !checkpoint.at("layout").is_array() || checkpoint.at("solutions") != nlohmann::json::array()) {
+        throw InputError("it is damaged: a part is malformed");
+    }
+    state.hashes = index_from(checkpoint.at("hashes"));
+    state.coverage_in_doubt = checkpoint.value("coverage_in_doubt", false);
+    for (const auto& cohort : checkpoint.at("covered")) {
+        state.covered.emplace_back();
+        for (const auto& range : cohort) {
+            state.covered.back().push_back({index_from(range.at(0)), index_from(range.at(1))});
+        }
+    }
+    if (checkpoint.contains("nearest")) {
+        const Bytes hash = parse_hex(checkpoint.value("nearest_hash", ""));
+        if (hash.size() > Digest::kMaxBytes) {
+            throw InputError("it is damaged: its best hash is too long");
+        }
+        state.nearest = {hit_from(checkpoint.at("nearest")), parse_hex(checkpoint.value("nearest_nonce", "")), Digest(hash)};
+    }
 }
 
 }  // namespace
@@ -75,8 +121,7 @@ nlohmann::json describe_search(const Request& request) {
 }
 
 Bytes encode_checkpoint(const std::string& description, const SavedState& state) {
-    // Written as text: a tree of a million solutions would take ten times the memory and stall the
-    // controller.
+    // Written as text: a tree of a million solutions would take ten times the memory, and hold up a stop.
     std::string body = description.substr(0, description.size() - 1);
     const auto out = std::back_inserter(body);
     const auto list = [&](const auto& items, const auto& write) {
@@ -88,7 +133,9 @@ Bytes encode_checkpoint(const std::string& description, const SavedState& state)
         body += ']';
     };
     const auto write_hit = [&](const Hit& hit) {
-        fmt::format_to(out, R"([{},"{}"])", hit.message, hit.index);
+        std::array<char, 64> text{};
+ const char* end = fmt::format_to(text.data(), FMT_COMPILE(R"([{},"{}"])"), hit.message, hit.index);
+ body.append(text.data(), end - text.data());
     };
     const auto write_range = [&](const Range& range) {
         fmt::format_to(out, R"(["{}","{}"])", range.first, range.last);
@@ -98,6 +145,7 @@ Bytes encode_checkpoint(const std::string& description, const SavedState& state)
     if (state.nearest) {
         body += R"(,"nearest":)";
         write_hit(state.nearest->hit);
+ fmt::format_to(out, R"(,"nearest_nonce":"{}","nearest_hash":"{}")", to_hex(state.nearest->nonce), state.nearest->hash.hex());
     }
     if (state.coverage_in_doubt) {
         body += R"(,"coverage_in_doubt":true)";
@@ -108,7 +156,7 @@ Bytes encode_checkpoint(const std::string& description, const SavedState& state)
     return checkpoint_header(body) + body;
 }
 
-nlohmann::json decode_checkpoint(ByteView file) {
+StoredSearch decode_checkpoint(ByteView file) {
     if (!file.starts_with(kCheckpointMagic)) {
         throw InputError("it is not a noncegrid checkpoint");
     }
@@ -122,34 +170,13 @@ nlohmann::json decode_checkpoint(ByteView file) {
     if (!file.starts_with(checkpoint_header(body))) {
         throw InputError("it is damaged: its checksum is wrong");
     }
-    nlohmann::json checkpoint = naming("it is damaged", [&] { return parse_shallow_json(body); });
-    const bool whole = checkpoint.is_object() && checkpoint["search"].is_object() &&
-                       checkpoint["memo"].is_string() && checkpoint["layout"].is_array();
-    if (!whole) {
-        throw InputError("it is damaged: a part is missing");
-    }
-    return checkpoint;
-}
-
-SavedState saved_state_from(const nlohmann::json& checkpoint) {
     try {
-        SavedState state{.hashes = index_from(checkpoint.at("hashes")),
-                         .coverage_in_doubt = checkpoint.value("coverage_in_doubt", false)};
-        for (const auto& cohort : checkpoint.at("covered")) {
-            state.covered.emplace_back();
-            for (const auto& range : cohort) {
-                state.covered.back().push_back({index_from(range.at(0)), index_from(range.at(1))});
-            }
-        }
-        for (const auto& solution : checkpoint.at("solutions")) {
-            state.solutions.push_back(hit_from(solution));
-        }
-        if (checkpoint.contains("nearest")) {
-            state.nearest = {hit_from(checkpoint.at("nearest"))};
-        }
-        return state;
+        StoredSearch stored;
+        stored.description = std::make_shared<nlohmann::json>(parse_body(body, stored.state.solutions));
+        read_state(*stored.description, stored.state);
+        return stored;
     } catch (const nlohmann::json::exception& error) {
-        throw InputError("it is damaged: " + printable(error.what()));
+        throw InputError("it is damaged: " + printable(ByteView(error.what()).substr(0, 200)));
     }
 }
 

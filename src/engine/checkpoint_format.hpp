@@ -1,6 +1,7 @@
 // The bytes of a checkpoint: a line with the format's version and a checksum, then one JSON object.
 #pragma once
 
+#include <memory>
 #include <nlohmann/json_fwd.hpp>
 #include <string>
 
@@ -16,8 +17,14 @@ nlohmann::json describe_search(const Request& request);
 /// `description` is a JSON object, to which the state is added.
 Bytes encode_checkpoint(const std::string& description, const SavedState& state);
 
-/// These throw InputError.
-nlohmann::json decode_checkpoint(ByteView file);
-SavedState saved_state_from(const nlohmann::json& checkpoint);
+struct StoredSearch {
+    /// An object with `search`, `layout` and `memo`, among others.
+    std::shared_ptr<nlohmann::json> description;
+    /// Its `nearest` has no nonce and no hash if release 1.0 wrote it.
+    SavedState state;
+};
+
+/// Throws InputError.
+StoredSearch decode_checkpoint(ByteView file);
 
 }  // namespace noncegrid

@@ -47,8 +47,9 @@ public:
           observer_(std::move(observer)),
           source_(std::move(source)) {
         state_.wake = [this] {
-            if (!std::exchange(woken_, true)) {
+            if (!woken_) {
                 boost::asio::post(events_, [this] { advance(); });
+                woken_ = true;
             }
         };
         earlier_hashes_ = hashes();
@@ -388,7 +389,7 @@ private:
             state.coverage_in_doubt = state_.coverage_in_doubt;
             lock.unlock();
             last_save_ = Clock::now();
-            observer_.save(state);
+            observer_.save(std::move(state));
         }
     }
 
@@ -510,7 +511,9 @@ Engine::~Engine() {
 
 Search Engine::submit(Request request, Observer observer, Workforce workforce,
                       std::optional<SavedState> earlier) {
-    SearchState state{.time_limit = request.time_limit};
+    // OpenSSL crashes if memory runs out during its first use, so that comes before any thread takes a stack.
+ const Verifier first_use(request.job);
+ SearchState state{.time_limit = request.time_limit};
     state.epochs.push_back(new_epoch(std::move(request), observer.save != nullptr));
     if (earlier) {
         resume(state, std::move(*earlier));
@@ -550,8 +553,12 @@ void Engine::settle(Seconds patience) {
     core_->settle(patience);
 }
 
-void Engine::close(Seconds patience) {
-    core_->close(patience);
+void Engine::close(Seconds patience) noexcept {
+    try {
+        core_->close(patience);
+    } catch (const std::bad_alloc&) {
+        // It runs in destructors. Without the memory to list the threads, all are left behind.
+    }
 }
 
 }  // namespace noncegrid

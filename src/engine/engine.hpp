@@ -22,7 +22,7 @@ struct Observer {
     std::function<void(const Progress&)> on_progress;
     Notify notify;
     /// Inside `submit`, at least every 5 s, and at the end. A ResourceError in between is only a warning.
-    std::function<void(const SavedState&)> save;
+    std::function<void(SavedState)> save;
     /// Once for each request, after its last solution, with the distinct nonces that were tried for it. For a
     /// replaced one, that is a few milliseconds after `replace`.
     std::function<void(const Request&, Index hashes)> on_request_ended;
@@ -90,7 +90,7 @@ public:
     void settle(Seconds patience);
     /// Fails every search, now and later, and stops all threads. One that is still compiling, or hangs in its
     /// device, after `patience` is left behind.
-    void close(Seconds patience);
+    void close(Seconds patience) noexcept;
 
 private:
     std::shared_ptr<EngineCore> core_;

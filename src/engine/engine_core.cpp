@@ -18,7 +18,7 @@ void EngineCore::apply(const Change& change) {
         change();
         pool_->dispatch();
     } catch (const std::exception&) {
-        // Memory has run out halfway, so no search can go on.
+        // Memory has run out halfway, so no search can go on. Each sees this at its next tick.
         for (SearchState* search : pool_->searches()) {
             search->error = std::current_exception();
         }
@@ -121,7 +121,6 @@ void EngineCore::remove_search(SearchState& search) {
             source->thread->stop();
         }
     }
-    pool_->dispatch();
 }
 
 void EngineCore::tick() {

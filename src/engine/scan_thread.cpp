@@ -14,6 +14,9 @@ namespace {
 using Deliver = std::function<void(WorkerEvent)>;
 
 ScanResult fault_from(const std::exception& failure) {
+    if (dynamic_cast<const std::bad_alloc*>(&failure) != nullptr) {
+        return {{"out of memory"}};
+    }
     return {{*failure.what() != '\0' ? failure.what() : "it failed"},
             dynamic_cast<const WorkerLeft*>(&failure) != nullptr};
 }

@@ -263,6 +263,11 @@ void WorkerPool::let_time_pass(Seconds time) {
         }
         Activity& worker = *entry.active;
         worker.since_progress += time;
+        if (entry.thread && entry.thread->thread().has_ended()) {
+            // It had no memory left even to say so.
+            stuck.emplace_back(id, "out of memory");
+            continue;
+        }
         if (!worker.holding) {
             if (worker.since_progress > timeouts_.unready) {
                 stuck.emplace_back(id,

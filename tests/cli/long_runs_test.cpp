@@ -41,17 +41,88 @@ protected:
 };
 
 TEST_F(LongRun, StopsOnASignalSavesAndShowsTheBestHash) {
-    for (const auto& [signal, status] : {std::pair{"INT", 130}, {"TERM", 143}}) {
+    for (const auto& [signal, status] : {std::pair{"INT", 130}, {"TERM", 143}, {"HUP", 129}}) {
         shell("rm -f saved");
-        const ProgramResult result = signal_when(kSearchAbc + "--zero-bits 90 --json --checkpoint saved",
-                                                 "grep -qs nearest saved", signal);
+        const ProgramResult result =
+            signal_when("env --default-signal=HUP " + kSearchAbc + "--zero-bits 90 --json --checkpoint saved",
+                        "grep -qs nearest saved", signal);
         EXPECT_EQ(result.status, status);
         const nlohmann::json summary = records_in(result.output).at(0);
         EXPECT_EQ(summary["status"], "interrupted");
         EXPECT_EQ(summary["hashes"], saved()["hashes"]);
         const auto best = openssl_hash(HashKind::sha256, "abc" + summary["best"]["index"].get<std::string>());
         EXPECT_THAT(result.errors, HasSubstr("best hash so far: " + best.hex()));
+        EXPECT_EQ(summary["best"]["nonce"], summary["best"]["index"]);
+        EXPECT_THAT(result.errors, HasSubstr(std::to_string(best.leading_zero_bits()) + " zero bits; nonce " +
+                                             summary["best"]["nonce"].get<std::string>()));
         EXPECT_EQ(shell("echo saved*").output, "saved\n");
+    }
+}
+
+TEST_F(LongRun, GoesOnAfterAHangupUnderNohup) {
+    EXPECT_EQ(shell("nohup " + kSearchAbc +
+                    "--zero-bits 90 --checkpoint saved --time-limit 60s 2>err & "
+                    "until [ -e saved ] || ! kill -0 $!; do sleep 0.02; done; kill -HUP $!; sleep 0.1; kill "
+                    "$!; wait $!")
+                  .status,
+              143);
+}
+
+TEST_F(LongRun, LosesNoSignalAtRandomMomentsOfAnyLongCommand) {
+    // How fast they stop depends on the machine's load, so that is not judged here.
+    const ProgramResult result =
+        shell(R"(python3 "$SOURCE/tools/signal-soak" noncegrid --signals 14 --limit 30)");
+    EXPECT_EQ(result.status, 0) << result.output << result.errors;
+    EXPECT_THAT(result.output, HasSubstr("14 signals, 0 lost"));
+}
+
+TEST_F(LongRun, ShowsAHeadersBestNonceAsANumber) {
+    const auto best = records_in(shell("noncegrid search header " + std::string(160, '0') +
+                                       " --zero-bits 90 --count 999 --json")
+                                     .output)
+                          .at(0)["best"];
+    EXPECT_EQ(best["nonce"], best["index"]);
+}
+
+TEST_F(LongRun, StartsNoStampAfterTheTimeLimitAndNamesThoseItLeft) {
+    const ProgramResult result =
+        shell("noncegrid search hashcash r{1..300} --zero-bits 64 --backend cpu --time-limit 100ms --json");
+    EXPECT_EQ(result.status, 1);
+    EXPECT_EQ(records_in(result.output).size(), 1U);
+    EXPECT_THAT(result.errors,
+                testing::ContainsRegex("--time-limit left 300 unsolved: .r1., .r2.,.* up to .r300."));
+}
+
+TEST_F(LongRun, ResumesInAboutTheMemoryThatWritingTook) {
+    const std::string script =
+        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True); "
+        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, file=sys.stderr)";
+    const std::string search = "ASAN_OPTIONS=quarantine_size_mb=1 python3 -c '" + script + "' " + kSearchAbc +
+                               "--zero-bits 0 --all --count 120000 --quiet --checkpoint saved >";
+    const double writing = std::stod(shell(search + "first").errors);
+    EXPECT_LT(std::stod(shell(search + "second").errors), 1.3 * writing);
+    EXPECT_EQ(shell("cmp first second && wc -l <second").output, "120000\n");
+}
+
+TEST_F(LongRun, KeepsACheckpointsPermissionsAndRefusesAHugeOneUnread) {
+    const std::string search = kSearchAbc + "--zero-bits 90 --time-limit 50ms --checkpoint saved; ";
+    EXPECT_EQ(shell("umask 022; " + search + "chmod 600 saved; " + search + "stat -c %a saved").output,
+              "600\n");
+    const ProgramResult huge = shell("truncate -s 1T saved; " + search);
+    EXPECT_EQ(huge.status, 2);
+    EXPECT_THAT(huge.errors, HasSubstr("512 MiB"));
+}
+
+TEST_F(LongRun, AnswersOrExitsWithThreeInTooLittleMemory) {
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+    GTEST_SKIP() << "a sanitizer needs terabytes of address space";
+#endif
+    for (int kib = 60'000; kib < 200'000; kib += 7'000) {
+        const ProgramResult result = shell("ulimit -v " + std::to_string(kib) +
+                                           "; timeout -s KILL 60 noncegrid search text --prefix abc "
+                                           "--zero-bits 20 --backend cpu --threads 16");
+        // 127 is the loader's, which could not map a library.
+        EXPECT_THAT(result.status, testing::AnyOf(0, 3, 127)) << kib << " KiB: " << result.errors;
     }
 }
 

@@ -1,6 +1,10 @@
 // The real program against a server that `cluster init` has set up.
 #include <gmock/gmock.h>
+#include <netinet/in.h>
+#include <sys/socket.h>
+#include <unistd.h>
 
+#include <array>
 #include <csignal>
 
 #include "base/files.hpp"
@@ -68,6 +72,53 @@ TEST_F(Access, ASearchRunsOverTlsAndNoSecretIsWrittenDown) {
         EXPECT_THAT(worker.out() + worker.err() + search.err() + content("saved"),
                     Not(HasSubstr(parse_credentials(content(file)).password)));
     }
+}
+
+TEST(ClusterInit, PrintsCommandsThatConnectWhicheverLoopbackAddressIsGiven) {
+    for (const std::string host : {"127.0.0.2", "::1"}) {
+        const bool is_ipv6 = host == "::1";
+        if (is_ipv6 && (!std::filesystem::exists("/proc/net/if_inet6") || read_file("/proc/net/if_inet6", 1 << 20).empty())) {
+            GTEST_SKIP() << "this machine has no IPv6";
+        }
+        const test::TemporaryFolder folder;
+        Child init({NONCEGRID_BINARY, "cluster", "init", folder / "c", "--host", host});
+        ASSERT_EQ(init.wait(), 0);
+        const std::string address = is_ipv6 ? "[::1]" : host;
+        EXPECT_THAT(init.out(), HasSubstr(is_ipv6 ? "--nats 'tls://[::1]:4222' " : "--nats tls://127.0.0.2:4222 "));
+        // Only the port is replaced, by one that is free.
+        const Child server({NATS_SERVER, "-c", folder / "c/nats-server.conf", "-p", "-1"});
+        server.wait_for_err("Server is ready");
+        const std::string before = "client connections on " + address + ":";
+        ASSERT_THAT(server.err(), HasSubstr(before));
+        const int port = std::stoi(server.err().substr(server.err().find(before) + before.size()));
+        const Words as{"--nats", "tls://" + address + ":" + std::to_string(port), "--credentials"};
+        const Child worker(cpu_worker() + as + Words{folder / "c/worker.json"});
+        EXPECT_EQ(Child(easy_search() + as + Words{folder / "c/controller.json"}).wait(), 0) << host;
+    }
+}
+
+TEST(SilentServer, InTheTlsHandshakeEndsASearchAndIsTriedAgainByAWorker) {
+    const FileDescriptor listener(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
+    sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
+    socklen_t size = sizeof(address);
+    ASSERT_EQ(bind(listener.get(), reinterpret_cast<sockaddr*>(&address), size), 0);
+    ASSERT_EQ(listen(listener.get(), 4), 0);
+    ASSERT_EQ(getsockname(listener.get(), reinterpret_cast<sockaddr*>(&address), &size), 0);
+    const Words nats{"--nats", "tls://127.0.0.1:" + std::to_string(ntohs(address.sin_port))};
+    Child search(easy_search() + nats);
+    Child worker(cpu_worker() + nats);
+
+    const std::string_view greeting = "INFO {\"tls_required\":true,\"max_payload\":1048576}\r\n";
+    std::array<FileDescriptor, 2> clients;
+    for (FileDescriptor& client : clients) {
+        client = FileDescriptor(accept(listener.get(), nullptr, nullptr));
+        ASSERT_EQ(write(client.get(), greeting.data(), greeting.size()), std::ssize(greeting));
+    }
+    EXPECT_EQ(search.wait(), 3);
+    EXPECT_THAT(search.err(), HasSubstr("TLS handshake"));
+    worker.wait_for_err("still trying");
+    worker.signal(SIGHUP);
+    EXPECT_EQ(worker.wait(), 129);
 }
 
 TEST_F(Access, AClientWithoutTheRightCredentialsIsRefused) {

@@ -204,6 +204,18 @@ TEST_F(Cluster, ResumesFromTheCheckpointOfAKilledControllerAndClearsUpAfterIt) {
     expect_empty_streams();
 }
 
+TEST_F(Cluster, BothSidesStopOnASignalThoughTheServerIsFrozen) {
+    Child helper(worker());
+    Child controller(on_cluster({"text", "--zero-bits", "90"}));
+    helper.wait_for_err("joined search");
+    server_.freeze();
+    controller.signal(SIGTERM);
+    helper.signal(SIGTERM);
+    EXPECT_EQ(controller.wait(), 143);
+    EXPECT_EQ(helper.wait(), 143);
+    EXPECT_THAT(controller.out(), HasSubstr("interrupted"));
+}
+
 TEST_F(Cluster, DismissesWorkersThatInventOrSkipHits) {
     const rig::InnerWorker inventor(server_.endpoint(),
                                     [](const auto& messages, const Lease& lease, const auto& stop) {

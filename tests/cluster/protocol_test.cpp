@@ -84,6 +84,20 @@ TEST(Protocol, AJobBeyondTheLimitsIsRefused) {
     EXPECT_THROW(decode_announcement(encode(Announcement{false, kMaxJobBytes + 1, ""})), InputError);
 }
 
+TEST(Protocol, AJobCarriesAChainOnlyIfItHasOne) {
+    Messages messages = two_messages();
+    EXPECT_THAT(encode(messages), testing::Not(HasSubstr("chain")));
+    messages.chain = {{"\xd6\x94", 4, 16, "\x01"}};
+    const Bytes encoded = encode(messages);
+    EXPECT_THAT(encoded, HasSubstr(R"("chain":[{"after":"01","before":"d694","length":16,"offset":4}])"));
+    EXPECT_EQ(decode_job(encoded).chain, messages.chain);
+
+    for (const auto& chain : {std::vector<Link>(9, messages.chain[0]), {{Bytes(257, 'x'), 0, 4, ""}}, {{"", 65, 4, ""}}}) {
+        messages.chain = chain;
+        EXPECT_THROW(decode_job(encode(messages)), InputError);
+    }
+}
+
 TEST(Protocol, ALeaseOutsideItsJobIsRefused) {
     Messages messages = two_messages();
     messages.spaces = {NonceSpace::padded(Alphabet("01"), 9)};

@@ -73,6 +73,8 @@ Child::Child(const Words& command, const Words& environment) : name_(command[0] 
     }
     if (pid_ == 0) {
         prctl(PR_SET_PDEATHSIG, SIGKILL);
+ // The tests may run under nohup.
+ std::signal(SIGHUP, SIG_DFL);
         dup2(out.get(), STDOUT_FILENO);
         dup2(err.get(), STDERR_FILENO);
         execve(argv[0], argv.data(), envp.data());

@@ -3,6 +3,7 @@
 
 #include <sys/types.h>
 
+#include <csignal>
 #include <functional>
 #include <mutex>
 #include <optional>
@@ -58,7 +59,8 @@ public:
 
     std::string log() const { return process_ ? process_->err() : ""; }
 
-    void kill();
+    void freeze() const { process_.value().signal(SIGSTOP); }
+ void kill();
     void lose_store() const;
     /// On the same port.
     void start();

@@ -1,1 +1,6 @@
 noncegrid_tests(engine noncegrid_engine)
+
+add_executable(engine_latency latency/engine_latency.cpp)
+noncegrid_configure(engine_latency)
+set_target_properties(engine_latency PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+target_link_libraries(engine_latency PRIVATE noncegrid_search)

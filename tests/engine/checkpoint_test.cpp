@@ -53,6 +53,24 @@ TEST_F(CheckpointFile, ResumesWhereAFailedRunStoppedAndShowsEarlierSolutionsToo)
     EXPECT_EQ(Checkpoint(path_).memo(), "memo");
 }
 
+TEST_F(CheckpointFile, ShowsManyEarlierSolutionsABatchAtATimeAndKeepsThemAllIfStoppedMeanwhile) {
+    const Request request = request_for(counter_job(0), 20'000);
+    const std::vector<Hit> all = search(request).shown;
+    const Bytes before = content();
+    {
+        Checkpoint checkpoint(path_);
+        std::stop_source stop;
+        const Observer observer{.on_solutions = [&](auto&&...) { stop.request_stop(); },
+                                .save = [&](const SavedState& state) { checkpoint.save(state); }};
+        const Outcome outcome =
+            Engine().submit(request, observer, {}, checkpoint.attach(request, "memo")).wait(stop.get_token());
+        EXPECT_EQ(outcome.status, Status::interrupted);
+        EXPECT_LT(outcome.progress.solutions, 10'000U);
+    }
+    EXPECT_EQ(content(), before);
+    EXPECT_EQ(search(request).shown, all);
+}
+
 TEST_F(CheckpointFile, RemembersThatItsCoverageIsInDoubt) {
     const Request request = request_for(counter_job(2), 1 << 20);
     EXPECT_FALSE(search(request, failing_after(1)).outcome.coverage_in_doubt);
@@ -175,8 +193,8 @@ TEST_F(CheckpointFile, GrowsNeitherWithTheWorkNorWithAShardsStripes) {
     const std::size_t small = content().size();
     std::filesystem::remove(path_);
     search(request_for(counter_job(60), 200'000, kAll, {3, 7}));
-    // Only four numbers have more digits.
-    EXPECT_LE(content().size(), small + 20);
+    // Only four numbers and the best nonce have more digits.
+    EXPECT_LE(content().size(), small + 30);
 }
 
 TEST_F(CheckpointFile, OfFormatOneResumesWithItsOwnLayoutOfAFreeLength) {

@@ -63,21 +63,21 @@ void fuzz_text(ByteView saved) {
 }
 
 void fuzz_checkpoint_file(ByteView file) {
-    saved_state_from(decode_checkpoint(file));
+    decode_checkpoint(file);
 }
 
 /// Signs the body, so that the fuzzer gets past the checksum, and resumes searches from it.
 void fuzz_checkpoint_body(ByteView body) {
-    const nlohmann::json checkpoint = decode_checkpoint(
+    const auto [description, state] = decode_checkpoint(
         "noncegrid-checkpoint 1 " + openssl_hash(HashKind::sha256, body).hex() + "\n" + Bytes(body));
     Job job{{.prefixes = {"abc"}, .spaces = {NonceSpace::counter(Alphabet::named("digits"))}},
             Target::leading_zeros(32, 1)};
-    if (!checkpoint["layout"].empty()) {
-        job.messages.spaces = spaces_from_json(checkpoint["layout"]);
+    if (!description->at("layout").empty()) {
+        job.messages.spaces = spaces_from_json(description->at("layout"));
         require(spaces_from_json(spaces_to_json(job.messages.spaces)) == job.messages.spaces);
         job.messages.validate();
     }
-    const SavedState state = saved_state_from(checkpoint);
+    
     // The body's length picks the queue.
     job.messages.prefixes.resize(1 + body.size() % 2, "de");
     const Shard shard(range_from(job, 0));

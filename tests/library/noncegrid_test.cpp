@@ -1,8 +1,13 @@
 // The installed header, used as another project would. Expected nonces come from loops over Python's hashlib.
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <filesystem>
 #include <future>
 #include <noncegrid/noncegrid.hpp>
 #include <thread>
@@ -189,6 +194,43 @@ TEST(Library, NamesTheFieldThatIsAtFault) {
 TEST(Library, ThrowsIfAskedForAGpuThatIsNotThere) {
     setenv("CUDA_VISIBLE_DEVICES", "", 1);
     EXPECT_THROW(search(easy_puzzle(), {.backend = Backend::cuda}), ResourceError);
+}
+
+std::size_t threads_of_this_process() {
+    return std::distance(std::filesystem::directory_iterator("/proc/self/task"), {});
+}
+
+TEST(WarmLibrary, KeepsItsThreadsFromCallToCall) {
+    const Options one{.backend = Backend::cpu, .threads = 1};
+    search(easy_puzzle(), one);
+    const std::size_t threads = threads_of_this_process();
+    EXPECT_GT(threads, 1U);
+    for (int call = 0; call < 50; ++call) {
+        ASSERT_EQ(search(easy_puzzle(), one).solution.value().nonce, "1010");
+    }
+    EXPECT_LE(threads_of_this_process(), threads);
+}
+
+TEST(WarmLibrary, WorksInAForkedChildWhichThenExitsCleanly) {
+    for (int round = 0; round < 10; ++round) {
+        const Options cpu{.backend = Backend::cpu, .threads = 2};
+        search(Text{.prefix = std::to_string(round), .target = ZeroBits{17}}, cpu);
+        std::fflush(nullptr);
+        const pid_t child = fork();
+        ASSERT_GE(child, 0);
+        if (child == 0) {
+            alarm(60);
+            const bool right = search(easy_puzzle(), cpu).solution.value().nonce == "1010";
+#ifdef __SANITIZE_ADDRESS__
+            // The leak checker takes what the parent's threads held for lost.
+            _exit(right ? 0 : 1);
+#endif
+            std::exit(right ? 0 : 1);
+        }
+        int status = -1;
+        ASSERT_EQ(waitpid(child, &status, 0), child);
+        ASSERT_EQ(status, 0);
+    }
 }
 
 }  // namespace

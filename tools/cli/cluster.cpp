@@ -32,7 +32,7 @@ int init_cluster(const Arguments& arguments) {
         arguments.read("workers", cluster::parse_worker_logins).value_or(std::vector<std::string>{"worker"});
     cluster::write_setup(folder, hosts, logins);
 
-    const std::string url = cluster::ServerUrl{.tls = true, .host = hosts[0]}.text();
+    const std::string url = shell_word_for(cluster::ServerUrl{.tls = true, .host = hosts[0]}.text());
     print(fmt::format(
         "Start the server:\n  nats-server -c {0}\n"
         "Copy {1} to a machine, and there:\n  noncegrid worker --nats {2} --credentials {3}.json\n"

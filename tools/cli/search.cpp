@@ -47,6 +47,32 @@ void print_solutions(const PuzzleCommand& command, const Arguments& arguments, c
     print(lines);
 }
 
+/// Gives the best attempt the nonce that its puzzle would show: to the job, a header's nonce is the whole header.
+class NonceShower {
+public:
+    NonceShower(const Job& job, decltype(Puzzle::render) render) : job_(job), render_(std::move(render)) {}
+
+    void operator()(std::optional<Attempt>& best) {
+        if (!best || job_.messages.prefixes.size() > 1) {
+            return;
+        }
+        if (!verifier_) {
+            // Only solutions can be rendered, and under this target every attempt is one.
+            Job anything = job_;
+            anything.target = Target::leading_zeros(best->hash.size(), 0);
+            verifier_.emplace(std::make_shared<const Job>(std::move(anything)));
+        }
+        for (const Field& field : render_(verifier_->examine(best->hit).solution.value()).fields) {
+            best->nonce = field.name == "nonce" ? field.value : best->nonce;
+        }
+    }
+
+private:
+    const Job& job_;
+    decltype(Puzzle::render) render_;
+    std::optional<Verifier> verifier_;
+};
+
 /// Prints the summary, and returns the exit status.
 int report_outcome(const Arguments& arguments, const Request& request, const Outcome& outcome,
                    std::string_view backend) {
@@ -115,13 +141,16 @@ int search_once(Machine& machine, const PuzzleCommand& command, const Arguments&
 
     warn_if_range_is_hopeless(request);
     ProgressDisplay display(request, arguments.has("json") && arguments.has("progress"));
-    Observer observer{[&](const Request&, std::span<const Solution> solutions) {
+    NonceShower show_nonce(*request.job, puzzle.render);
+ Observer observer{[&](const Request&, std::span<const Solution> solutions) {
                           print_solutions(command, arguments, request.job->messages, puzzle.render,
                                           solutions);
                       },
-                      [&](const Progress& progress) { display.update(progress); }, log};
+                      [&](Progress progress) { show_nonce(progress.nearest);
+ display.update(progress); }, log};
     if (checkpoint) {
-        observer.save = [&](const SavedState& state) { checkpoint->save(state); };
+        observer.save = [&](SavedState state) { show_nonce(state.nearest);
+ checkpoint->save(state); };
     }
     const std::optional<Index> resumed = earlier ? std::optional(earlier->hashes) : std::nullopt;
     // Checking a large checkpoint takes seconds, in which there is nothing to save.
@@ -136,12 +165,17 @@ int search_once(Machine& machine, const PuzzleCommand& command, const Arguments&
         catch_signals();
         log(Severity::info, "resuming after " + format_amount(static_cast<double>(*resumed), "H"));
     }
-    const Outcome outcome = wait_unless_signalled(search);
+    Outcome outcome = wait_unless_signalled(search);
+ if (puzzle.finish) {
+ puzzle.finish();
+ }
+ show_nonce(outcome.progress.nearest);
     const bool automatic = hardware.backend == BackendKind::automatic;
-    return report_outcome(arguments, request, outcome,
-                          endpoint    ? "cluster"
-                          : automatic ? backend_used(outcome.progress)
-                                      : std::string(backend_name(hardware.backend)));
+    const int status = report_outcome(arguments, request, outcome, endpoint ? "cluster" : automatic ? backend_used(outcome.progress) : std::string(backend_name(hardware.backend)));
+ if (outcome.status == Status::exhausted && !puzzle.advice_if_exhausted.empty()) {
+ log(Severity::warning, puzzle.advice_if_exhausted);
+ }
+ return status;
 }
 
 void warn_of_inputs_left(std::span<const std::string> inputs, const std::string& cause) {

@@ -53,6 +53,25 @@ std::string solution_record(const Solution& solution, const Rendering& rendering
         .line();
 }
 
+std::string best_object(const Attempt& best) {
+    Record record;
+    record.text("index", to_decimal(best.hit.index));
+    if (best.hash.size() > 0) {
+        is_utf8(best.nonce) ? record.text("nonce", best.nonce) : record.text("nonce_hex", to_hex(best.nonce));
+        record.text("hash", best.hash.hex()).number("zero_bits", best.hash.leading_zero_bits());
+    }
+    return record.object();
+}
+
+std::string best_in_words(const Attempt& best) {
+    if (best.hash.size() == 0) {
+        return "at index " + to_decimal(best.hit.index);
+    }
+    const bool is_text = is_utf8(best.nonce) && printable(best.nonce) == best.nonce;
+    return fmt::format("{} at index {}, with {} zero bits; nonce {}", best.hash.hex(), to_decimal(best.hit.index),
+                       best.hash.leading_zero_bits(), is_text ? best.nonce : to_hex(best.nonce) + " in hex");
+}
+
 void add_progress_fields(Record& record, const Progress& progress) {
     const Proof& proof = progress.proof;
     record.json("solutions", std::to_string(progress.solutions))
@@ -63,12 +82,8 @@ void add_progress_fields(Record& record, const Progress& progress) {
         .json("proved_interval",
               fmt::format("[{},{}]", per_second(std::max(0.0, proof.hashes - proof.margin()), progress),
                           per_second(proof.hashes + proof.margin(), progress)));
-    if (const auto& best = progress.nearest) {
-        Record nearest;
-        nearest.text("index", to_decimal(best->hit.index))
-            .text("hash", best->hash.hex())
-            .number("zero_bits", best->hash.leading_zero_bits());
-        record.json("best", nearest.object());
+    if (progress.nearest) {
+        record.json("best", best_object(*progress.nearest));
     }
     std::vector<std::string> devices;
     for (const DeviceProgress& device : progress.devices) {
@@ -111,9 +126,7 @@ void log_summary(const Outcome& outcome, bool many_messages) {
     }
     log(Severity::info, line);
     if (progress.nearest && outcome.status != Status::found && !many_messages) {
-        const Attempt& best = *progress.nearest;
-        log(Severity::info,
-            fmt::format("best hash so far: {} at index {}", best.hash.hex(), to_decimal(best.hit.index)));
+        log(Severity::info, "best hash so far: " + best_in_words(*progress.nearest));
     }
     if (outcome.provisional) {
         log(Severity::warning, "the search was cut short, so a solution with a lower index may exist");

@@ -9,6 +9,10 @@ namespace noncegrid::cli {
 
 std::string solution_record(const Solution& solution, const Rendering& rendering);
 
+/// The JSON object for the best attempt. One without a hash, from an old checkpoint, has only its index.
+std::string best_object(const Attempt& best);
+std::string best_in_words(const Attempt& best);
+
 /// What progress records and the summary have in common.
 void add_progress_fields(Record& record, const Progress& progress);
 std::string summary_record(const Outcome& outcome, std::string_view backend);
