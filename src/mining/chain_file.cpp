@@ -32,6 +32,9 @@ void judge_chain_line(ChainReading& reading, std::optional<std::string_view> lin
         if (trim(*line).empty()) {
             return;
         }
+        if (trim(*line).find('\r') != std::string_view::npos) {
+            throw InputError("its line holds a bare CR; lines must end in LF or CRLF");
+        }
         if (!is_utf8(*line)) {
             throw InputError("its line is not UTF-8");
         }

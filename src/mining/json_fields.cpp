@@ -83,7 +83,7 @@ Json parse_json_object(std::string_view text) {
     } catch (const InputError&) {
         // The parser's own complaint quotes the text.
     }
-    throw InputError("it is not a JSON object");
+    throw InputError("the text is not one JSON object");
 }
 
 std::string json_line(const Json& value) {

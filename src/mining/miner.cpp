@@ -1,6 +1,8 @@
 #include "mining/miner.hpp"
 
+#include <algorithm>
 #include <random>
+#include <utility>
 
 #include "base/error.hpp"
 #include "base/start_thread.hpp"
@@ -8,8 +10,8 @@
 namespace noncegrid::mining {
 namespace {
 
-/// If the loop is this far behind, it is stuck on its output, and further shares would only fill the memory.
-constexpr std::size_t kMostUndelivered = 1 << 16;
+/// If the loop is this far behind, it is stuck on its output or nearly every hash is a share. Further ones would only fill the memory.
+constexpr std::size_t kMostUndelivered = 1 << 14;
 
 /// The time is a digit even if only one is allowed, so that every slice has the same layout, and the same
 /// kernel.
@@ -116,27 +118,29 @@ std::optional<Request> Miner::next_request() {
 
 void Miner::take_solutions(const Request& request, std::span<const Solution> solutions) {
     const auto& cut = std::any_cast<const Cut&>(request.tag);
-    const Work& work = cut.offer->work;
-    std::vector<Find> finds;
-    if (work.wanted == Work::Wanted::every) {
-        for (std::size_t i = 0; i < solutions.size() && undelivered_ + i < kMostUndelivered; ++i) {
-            finds.push_back(checked_find(work, cut.slice, solutions[i].nonce()));
-        }
+    if (cut.offer->work.wanted == Work::Wanted::every) {
+        post_shares(cut, solutions.first(std::min(solutions.size(), kMostUndelivered - undelivered_)));
     } else if (const std::scoped_lock lock(mutex_); !std::exchange(cut.offer->is_solved, true)) {
-        Find& find = finds.emplace_back(checked_find(work, cut.slice, solutions[0].nonce()));
+        Find find = checked_find(cut.offer->work, cut.slice, solutions[0].nonce());
         const auto now = Clock::now();
         find.hashes = std::exchange(block_hashes_, 0) + solutions[0].index() + 1;
         find.seconds = now - std::exchange(block_started_, now).value();
+        loop_.post([offer = cut.offer, find] { offer->work.deliver(find); });
     }
-    if (!finds.empty()) {
-        undelivered_ += finds.size();
-        loop_.post([this, offer = cut.offer, finds = std::move(finds)] {
-            undelivered_ -= finds.size();
-            for (const Find& find : finds) {
-                offer->work.deliver(find);
-            }
-        });
+}
+
+/// They are checked on the loop, so that this thread always keeps up with the workers.
+void Miner::post_shares(const Cut& cut, std::span<const Solution> solutions) {
+    if (solutions.empty()) {
+        return;
     }
+    undelivered_ += solutions.size();
+    loop_.post([this, cut, shares = std::vector(solutions.begin(), solutions.end())] {
+        undelivered_ -= shares.size();
+        for (const Solution& share : shares) {
+            cut.offer->work.deliver(checked_find(cut.offer->work, cut.slice, share.nonce()));
+        }
+    });
 }
 
 void Miner::count_hashes(const Request& request, Index hashes) {

@@ -45,6 +45,7 @@ private:
     /// Called under the mutex.
     std::optional<Request> next_request();
     void take_solutions(const Request& request, std::span<const Solution> solutions);
+    void post_shares(const Cut& cut, std::span<const Solution> solutions);
     void count_hashes(const Request& request, Index hashes);
     void wait_for_search(const std::stop_token& stop);
 

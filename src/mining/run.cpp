@@ -1,5 +1,7 @@
 #include "mining/run.hpp"
 
+#include <utility>
+
 #include "mining/difficulty.hpp"
 #include "mining/miner.hpp"
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "mining/difficulty.hpp"
 #include "mining/json_fields.hpp"

@@ -144,7 +144,8 @@ class OwnChain(MiningTest):
         contents = {
             "UTF-16": text.encode("utf-16"),
             "format 2": text.replace('"format":1', '"format":2').encode(),
-            "not a JSON object": b"my notes, with no line end",
+            "bare CR": text[:2000].replace("\n", "\r").encode(),
+            "not one JSON object": b"my notes, with no line end",
         }
         for cause, content in contents.items():
             self.file.write_bytes(content)

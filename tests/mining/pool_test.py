@@ -239,7 +239,8 @@ class ForAPool(MiningTest):
 
     def test_the_trial_script_finds_no_invalid_share(self):
         script = Path(__file__).parents[2] / "tools/pool-trial"
-        words = [sys.executable, script, "--seconds", "3", "rate", BINARY, "--backend", "cpu", "--threads", "1"]
+        words = [sys.executable, script, "--seconds", "1", "--shares-per-second", "100", "rate", BINARY]
+        words += ["--backend", "cpu", "--threads", "1"]
         done = subprocess.run(words, capture_output=True, text=True, timeout=PATIENCE)
         self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
         self.assertRegex(done.stdout, r"[1-9]\d* accepted, \d+ stale .*, 0 invalid")

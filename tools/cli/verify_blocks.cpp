@@ -17,6 +17,7 @@ int verify_chain(const Arguments& arguments) {
     const mining::Chain& chain = reading.chain;
     const std::string fault =
         chain.length() == 0 && reading.fault.empty() ? "the file holds no block" : reading.fault;
+    const std::uint64_t line = std::max<std::uint64_t>(reading.line, 1);
     const std::string tip = fault.empty() ? printed_hash(chain.tip()->hash) : "";
     if (arguments.has("json")) {
         Record record("verdict");
@@ -25,14 +26,14 @@ int verify_chain(const Arguments& arguments) {
         if (fault.empty()) {
             record.text("hash", tip).number("expected_hashes", chain.total_work());
         } else {
-            record.json("line", std::to_string(reading.line));
+            record.json("line", std::to_string(line));
         }
         print(record.text("reason", fault).line());
     } else if (fault.empty()) {
         print(fmt::format("valid\t{}\t{} block{}, worth about {} tries\n", tip, chain.length(),
                           chain.length() == 1 ? "" : "s", amount_in_words(chain.total_work())));
     } else {
-        print(fmt::format("invalid\tblock {}, on line {}\t{}\n", chain.length(), reading.line,
+        print(fmt::format("invalid\tblock {}, on line {}\t{}\n", chain.length(), line,
                           printable(fault)));
     }
     return fault.empty() ? 0 : 1;
