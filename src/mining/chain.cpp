@@ -27,6 +27,10 @@ double target_number(const ChainBlock& block) {
     return number_of(expand_compact_bits(block.header.bits));
 }
 
+std::string chain_line_start(std::uint32_t height) {
+    return fmt::format(R"({{"format":{},"height":{},"message":)", kChainFormat, height);
+}
+
 }  // namespace
 
 std::string DifficultyRule::describe() const {
@@ -46,8 +50,10 @@ Work ChainBlock::work() const {
     return work;
 }
 
-std::string chain_line_start(std::uint32_t height) {
-    return fmt::format(R"({{"format":{},"height":{},"message":)", kChainFormat, height);
+bool is_unfinished_chain_line(std::string_view text, std::uint32_t height) {
+    const std::string start = chain_line_start(height);
+    const bool has_end = text.find('}', text.find(R"("took_us":)")) != std::string_view::npos;
+    return !has_end && (text.starts_with(start) || start.starts_with(text));
 }
 
 std::string chain_line(const ChainBlock& block) {

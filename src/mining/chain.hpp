@@ -53,8 +53,8 @@ public:
 
 /// Without a line end.
 std::string chain_line(const ChainBlock& block);
-/// How the line of the block at `height` starts.
-std::string chain_line_start(std::uint32_t height);
+/// Whether `text` is how `chain_line` starts the block at `height`, and stops short of that block's end.
+bool is_unfinished_chain_line(std::string_view text, std::uint32_t height);
 /// Throws InputError.
 ChainBlock parse_chain_line(std::string_view line);
 

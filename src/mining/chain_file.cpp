@@ -71,9 +71,7 @@ ChainReading read_chain_from(const FileDescriptor& file, const Notify& notify) {
         return reading;
     }
     judge_chain_line(reading, rest, notify);
-    const std::string start = chain_line_start(reading.chain.length());
-    if (!reading.fault.empty() && !trim(rest).ends_with('}') &&
-        (rest.starts_with(start) || start.starts_with(rest))) {
+    if (!reading.fault.empty() && is_unfinished_chain_line(rest, reading.chain.length())) {
         reading.fault = "its line is cut short, as by a power cut; 'noncegrid mine' drops it and goes on";
         reading.torn_at = size - rest.size();
     }

@@ -10,7 +10,8 @@
 namespace noncegrid::mining {
 namespace {
 
-/// If the loop is this far behind, it is stuck on its output or nearly every hash is a share. Further ones would only fill the memory.
+/// If the loop is this far behind, it is stuck on its output or nearly every hash is a share. Further ones
+/// would only fill the memory.
 constexpr std::size_t kMostUndelivered = 1 << 14;
 
 /// The time is a digit even if only one is allowed, so that every slice has the same layout, and the same

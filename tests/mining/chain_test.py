@@ -145,6 +145,7 @@ class OwnChain(MiningTest):
             "UTF-16": text.encode("utf-16"),
             "format 2": text.replace('"format":1', '"format":2').encode(),
             "bare CR": text[:2000].replace("\n", "\r").encode(),
+            "block 0, on line 1, is bad": text[:2000].replace("\n", "").encode(),
             "not one JSON object": b"my notes, with no line end",
         }
         for cause, content in contents.items():

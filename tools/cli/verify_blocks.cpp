@@ -33,8 +33,7 @@ int verify_chain(const Arguments& arguments) {
         print(fmt::format("valid\t{}\t{} block{}, worth about {} tries\n", tip, chain.length(),
                           chain.length() == 1 ? "" : "s", amount_in_words(chain.total_work())));
     } else {
-        print(fmt::format("invalid\tblock {}, on line {}\t{}\n", chain.length(), line,
-                          printable(fault)));
+        print(fmt::format("invalid\tblock {}, on line {}\t{}\n", chain.length(), line, printable(fault)));
     }
     return fault.empty() ? 0 : 1;
 }
