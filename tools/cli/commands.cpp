@@ -22,9 +22,9 @@ Command root_command(std::string_view last_needed) {
         .example = "noncegrid search text --prefix hello --zero-bits 20",
         .groups = {{"Options", {{"version", "", "Print the version"}}}},
         .run = print_version};
-    for (const auto make :
-         {search_command, verify_with_blocks_command, mine_command, plan_command, bench_command,
-          devices_command, grind_command, hash_command, worker_command, cluster_command, manual_command}) {
+    for (const auto make : {search_command, verify_with_blocks_command, mine_command, status_command,
+                            plan_command, bench_command, devices_command, grind_command, hash_command,
+                            worker_command, cluster_command, manual_command}) {
         root.subcommands.push_back(make());
         if (root.subcommands.back().name == last_needed) {
             break;

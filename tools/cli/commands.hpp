@@ -12,6 +12,7 @@ Command root_command(std::string_view last_needed = {});
 Command search_command();
 Command verify_command();
 Command mine_command();
+Command status_command();
 Command plan_command();
 Command bench_command();
 Command devices_command();
