@@ -5,6 +5,7 @@ import os
 import pty
 import re
 import subprocess
+import tempfile
 import unittest
 
 from search_test import BINARY, indices, records, run, sha256, winners
@@ -116,6 +117,17 @@ class AsTyped(unittest.TestCase):
                 shown += os.read(reader, 4096)
             child.terminate()
         os.close(reader)
+
+
+class EveryLength(unittest.TestCase):
+    def test_a_checkpoint_knows_its_lengths(self):
+        with tempfile.TemporaryDirectory() as folder:
+            job = [*EASY, "--count", 10, "--every-length", "--checkpoint", f"{folder}/state", "--length"]
+            self.assertEqual([run(*job, lengths).returncode for lengths in ("1..4", "1..4", "2..4", "4")], [0, 0, 2, 2])
+
+    def test_a_range_of_lengths_that_finds_nothing_suggests_it(self):
+        job = ["search", "text", "--length", "1..4", "--starts-with", sha256("42")[:10]]
+        self.assertRegex(run(*job).stderr, "only length 4 was searched.*--every-length")
 
 
 if __name__ == "__main__":
