@@ -30,7 +30,7 @@ public:
     /// once.
     virtual void record(const Task& task, Index covered, std::vector<Solution> solutions) = 0;
     /// Enters solutions of a task that is still being scanned. `record` may repeat them.
-    virtual void record_early(std::vector<Solution> /*solutions*/) {}
+    virtual void record_early(const std::vector<Solution>& /*solutions*/) {}
 
     /// The next solutions that have become final, in the order of output. Ask until there are none.
     virtual std::vector<Solution> take_final() = 0;

@@ -108,9 +108,9 @@ void WorkerPool::receive(WorkerId id, WorkerEvent event) {
         worker.backend = opened->backend;
         worker.since_progress = {};
         idle_.insert(id);
-    } else if (auto* early = std::get_if<EarlySolutions>(&event)) {
+    } else if (const auto* early = std::get_if<EarlySolutions>(&event)) {
         if (const Holding& holding = worker.holding.value(); holding.search != nullptr) {
-            holding.epoch->queue->record_early(std::move(early->solutions));
+            holding.epoch->queue->record_early(early->solutions);
             holding.search->wake();
         }
     } else if (auto& result = std::get<ScanResult>(event); result.left || !result.inspection.fault.empty()) {
