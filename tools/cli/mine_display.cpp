@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "experiments/mining_report.hpp"
 #include "mining/difficulty.hpp"
