@@ -77,7 +77,7 @@ void fuzz_checkpoint_body(ByteView body) {
         require(spaces_from_json(spaces_to_json(job.messages.spaces)) == job.messages.spaces);
         job.messages.validate();
     }
-    
+
     // The body's length picks the queue.
     job.messages.prefixes.resize(1 + body.size() % 2, "de");
     const Shard shard(range_from(job, 0));
