@@ -76,6 +76,26 @@ TEST_F(LongRun, LosesNoSignalAtRandomMomentsOfAnyLongCommand) {
     EXPECT_THAT(result.output, HasSubstr("14 signals, 0 lost"));
 }
 
+TEST_F(LongRun, StatusShowsACheckpointWhileItsSearchRuns) {
+    signal_when(kSearchAbc + "--best --checkpoint saved",
+                "noncegrid status saved --json 2>/dev/null | grep best >seen", "INT");
+    const nlohmann::json status = records_in(read("seen")).at(0);
+    EXPECT_GT(status["solutions"], 0);
+    EXPECT_EQ(status["best"]["hash"],
+              openssl_hash(HashKind::sha256, "abc" + status["best"]["nonce"].get<std::string>()).hex());
+    EXPECT_THAT(shell("noncegrid status saved").output,
+                HasSubstr("(" + saved()["hashes"].get<std::string>() + " nonces)"));
+}
+
+TEST_F(LongRun, StatusShowsWhatACheckpointOfTheFirstReleaseHoldsAndRefusesOtherFiles) {
+    EXPECT_THAT(
+        shell(R"(noncegrid status --json "$SOURCE/tests/fixtures/release-1.0/best.checkpoint")").output,
+        HasSubstr(R"("hashes":"462848","solutions":18,"best":{"index":"443797"})"));
+    const ProgramResult refused = shell("echo my notes >notes; noncegrid status notes");
+    EXPECT_EQ(refused.status, 2);
+    EXPECT_THAT(refused.errors, HasSubstr("notes: it is not a noncegrid checkpoint"));
+}
+
 TEST_F(LongRun, ShowsAHeadersBestNonceAsANumber) {
     const auto best = records_in(shell("noncegrid search header " + std::string(160, '0') +
                                        " --zero-bits 90 --count 999 --json")
