@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <future>
 #include <map>
+#include <thread>
+#include <utility>
 
 #include "cuda/compiler.hpp"
 #include "cuda/emitter.hpp"
@@ -15,15 +17,18 @@ namespace {
 
 /// This many hits come back with every launch; more need a second copy.
 constexpr std::size_t kEagerHits = 2048;
-constexpr std::chrono::milliseconds kCompileWait{20};
+constexpr std::chrono::milliseconds kCompileWait{2};
+/// The driver's own wait can't be woken for a stop, and may spin on a core that the CPU's search could use.
+constexpr std::chrono::microseconds kLaunchPoll{200};
 
 struct Kernel {
-    Tuning tuning;
-    Program program;
+    KernelPlan plan;
     std::string source;
     /// Valid while the compiler runs.
     std::future<Bytes> image;
     std::optional<Function> function;
+    /// The hashes of this shape, in all jobs, that the generic kernel has had to do.
+    double hashes_without_it = 0;
 };
 
 /// One stream, with the buffers of the launch that is on it.
@@ -44,6 +49,8 @@ public:
         : context_(std::move(context)), choice_(std::move(choice)) {
         require_block_fits(choice_.applied_to({}).block, limits());
         nvrtc_version();
+        abort_launches();
+        context_.wait(abort_stream_);
         for (std::size_t i = 0; i < gpu_launch_policy(limits()).depth; ++i) {
             lanes_.push_back({context_.make_stream(),
                               context_.allocate((1 + choice_.hit_capacity) * sizeof(DeviceHit)),
@@ -64,54 +71,67 @@ public:
     }
 
     std::optional<std::uint64_t> prepare(const Launch& launch) override {
-        std::size_t number = kernel_number(choice_.generic.value_or(false) ? generic_shape(launch)
+        std::size_t wanted = kernel_number(choice_.generic.value_or(false) ? generic_shape(launch)
                                                                            : specialised_shape(launch));
-        if (!choice_.generic && !kernels_[number].function && !repays_compilation(launch, limits())) {
-            number = kernel_number(generic_shape(launch));
+        if (is_ready(wanted)) {
+            return wanted;
         }
-        Kernel& kernel = kernels_[number];
-        if (!kernel.function) {
-            if (!kernel.image.valid()) {
-                kernel.image = std::async(std::launch::async, compile, kernel.source,
-                                          context_.device().model.architecture);
+        if (!choice_.generic) {
+            const std::size_t own = wanted;
+            const bool repays = repays_compilation(launch, kernels_[own].hashes_without_it, limits());
+            if (repays) {
+                start_compiling(own);
             }
-            if (kernel.image.wait_for(kCompileWait) != std::future_status::ready) {
-                return std::nullopt;
+            const std::size_t generic = kernel_number(generic_shape(launch));
+            if (is_ready(generic)) {
+                kernels_[own].hashes_without_it += static_cast<double>(launch.candidates()) * launch.y.count;
+                return generic;
             }
-            load(kernel, kernel.image.get());
+            wanted = repays ? own : generic;
         }
-        return number;
+        start_compiling(wanted);
+        kernels_[wanted].image.wait_for(kCompileWait);
+        return is_ready(wanted) ? std::optional(wanted) : std::nullopt;
     }
 
     void submit(const Launch& launch, std::uint64_t number) override {
         const Kernel& kernel = kernels_[number];
-        Lane& lane = lanes_[submitted_++ % lanes_.size()];
+        Lane& lane = lanes_[submitted_ % lanes_.size()];
         if (lane.frame != launch.frame) {
             fill(lane, lane.digits, pack_digits(*launch.frame));
             fill(lane, lane.tail, tail_bytes(*launch.frame));
             lane.frame = launch.frame;
         }
-        if (kernel.program.shape.many_messages) {
+        if (kernel.plan.shape.many_messages) {
             fill(lane, lane.heads, pack_heads(launch));
         }
-        const SearchGeometry geometry = search_geometry(launch, kernel.tuning, limits());
+        const SearchGeometry geometry = search_geometry(launch, kernel.plan.tuning.block,
+                                                        kernel.plan.tuning.candidates_per_thread, limits());
         SearchArguments arguments = search_arguments(launch, geometry, choice_.hit_capacity);
         arguments.digits = lane.digits.as<DeviceDigit>();
         arguments.heads = lane.heads.as();
         arguments.tail = lane.tail.as();
         arguments.hits = lane.hits.as<DeviceHit>();
-        Bytes job_values = pack_job_values(kernel.program, launch);
+        arguments.aborted = aborted_.as<unsigned long long>();
+        arguments.number = submitted_ + 1;
+        Bytes job_values = pack_job_values(kernel.plan.program, launch);
         std::array<void*, 2> parameters{&arguments, job_values.data()};
 
         context_.clear(lane.stream, lane.hits.as(), sizeof(DeviceHit));
         context_.launch(lane.stream, *kernel.function, geometry.grid, geometry.block, parameters);
         context_.download(lane.stream, lane.host_hits.as(), lane.hits.as(),
                           std::min(lane.host_hits.size, lane.hits.size));
+        ++submitted_;
     }
 
-    std::optional<std::vector<GridHit>> collect() override {
+    std::optional<std::vector<GridHit>> collect(const std::stop_token& stop) override {
         const Lane& lane = lanes_[collected_++ % lanes_.size()];
-        context_.wait(lane.stream);
+        for (bool aborted = false; !context_.is_idle(lane.stream);) {
+            if (stop.stop_requested() && !std::exchange(aborted, true)) {
+                abort_launches();
+            }
+            std::this_thread::sleep_for(kLaunchPoll);
+        }
         const auto* eager = lane.host_hits.as<DeviceHit>();
         const std::size_t count = eager[0].candidate;
         if (count > choice_.hit_capacity) {
@@ -139,14 +159,36 @@ private:
         if (const auto known = numbers_.find(shape); known != numbers_.end()) {
             return known->second;
         }
-        Kernel kernel{.tuning = choice_.applied_to(preferred_tuning(shape, context_.device()))};
-        kernel.program = build_program(shape, kernel.tuning);
-        kernel.source = emit_search_kernel(kernel.program, kernel.tuning);
+        Kernel kernel{KernelPlan(shape, choice_.applied_to(preferred_tuning(shape, context_.device())))};
+        kernel.source = emit_search_kernel(kernel.plan);
         if (const auto image = cached_image(kernel.source, context_.device().model.architecture)) {
             load(kernel, *image);
         }
         kernels_.push_back(std::move(kernel));
         return numbers_[shape] = kernels_.size() - 1;
+    }
+
+    void start_compiling(std::size_t number) {
+        if (Kernel& kernel = kernels_[number]; !kernel.image.valid()) {
+            kernel.image =
+                std::async(std::launch::async, compile, kernel.source, context_.device().model.architecture);
+        }
+    }
+
+    /// Loads a kernel whose compilation has ended.
+    bool is_ready(std::size_t number) {
+        Kernel& kernel = kernels_[number];
+        if (kernel.image.valid() &&
+            kernel.image.wait_for(std::chrono::seconds(0)) == std::future_status::ready) {
+            load(kernel, kernel.image.get());
+        }
+        return kernel.function.has_value();
+    }
+
+    /// Tells every launch so far to end at its next tile. The copy runs beside them.
+    void abort_launches() const {
+        *host_aborted_.as<unsigned long long>() = submitted_;
+        context_.upload(abort_stream_, aborted_.as(), host_aborted_.as(), aborted_.size);
     }
 
     void load(Kernel& kernel, ByteView image) const {
@@ -168,6 +210,9 @@ private:
     std::map<Shape, std::size_t> numbers_;
     std::vector<Kernel> kernels_;
     std::vector<Lane> lanes_;
+    Stream abort_stream_ = context_.make_stream();
+    Memory aborted_ = context_.allocate(sizeof(unsigned long long));
+    Memory host_aborted_ = context_.allocate_pinned(sizeof(unsigned long long));
     std::size_t submitted_ = 0;
     std::size_t collected_ = 0;
 };
@@ -186,10 +231,10 @@ void precompile(const DeviceInfo& device, const KernelChoice& choice,
     launch.set_filter(lease.filter);
     launch.expected_hashes = std::min(
         lease.expected_hashes, static_cast<double>(launch.frame->segment.indices.last - lease.range.first));
-    if (!choice.generic.value_or(!repays_compilation(launch, device.limits))) {
+    if (!choice.generic.value_or(!repays_compilation(launch, 0, device.limits))) {
         const Shape shape = specialised_shape(launch);
         const Tuning tuning = choice.applied_to(preferred_tuning(shape, device));
-        compile(emit_search_kernel(build_program(shape, tuning), tuning), device.model.architecture);
+        compile(emit_search_kernel({shape, tuning}), device.model.architecture);
     }
 }
 

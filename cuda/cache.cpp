@@ -13,11 +13,11 @@ namespace {
 constexpr std::size_t kLargestEntry = 64 << 20;
 
 std::string entry_path(ByteView key) {
-    return cache_folder() + "/" + plain_hash(HashKind::sha256, key).hex();
+    return cache_folder() + "/" + to_hex(plain_hash(HashKind::sha256, key));
 }
 
 std::string entry_header(ByteView content) {
-    return "noncegrid-cache 1 " + plain_hash(HashKind::sha256, content).hex() + "\n";
+    return "noncegrid-cache 1 " + to_hex(plain_hash(HashKind::sha256, content)) + "\n";
 }
 
 }  // namespace

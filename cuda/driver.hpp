@@ -9,6 +9,7 @@
 
 #include "base/bytes.hpp"
 #include "base/error.hpp"
+#include "cuda/tuning.hpp"
 #include "grid/geometry.hpp"
 
 namespace noncegrid::gpu {
@@ -64,7 +65,8 @@ struct Function {
     Handle handle;
 };
 
-/// A context of its own on one device. Threads may share it, each with its own streams.
+/// A device's primary context, which the whole process shares. Threads may share it, each with its own
+/// streams.
 class Context {
 public:
     explicit Context(int ordinal);
@@ -89,7 +91,8 @@ public:
                 std::span<void*> arguments, std::size_t shared_bytes = 0) const;
     void record(const Stream& stream, const Event& event) const;
 
-    /// Sleeps until the stream is idle, and throws if anything on it failed.
+    /// Both throw if anything on the stream failed.
+    bool is_idle(const Stream& stream) const;
     void wait(const Stream& stream) const;
     /// Waits for `end`, and returns the device's time between the events.
     double seconds_between(const Event& start, const Event& end) const;

@@ -1,9 +1,10 @@
 #include "cuda/emitter.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>
+#include <stdexcept>
 
 #include "grid/geometry.hpp"
 
@@ -15,6 +16,9 @@ constexpr std::string_view kGridMathSource =
     ;
 constexpr std::string_view kOperationsSource =
 #include "embedded/operations.cuh.inc"
+    ;
+constexpr std::string_view kSlicesSource =
+#include "embedded/slices.cuh.inc"
     ;
 constexpr std::string_view kArgumentsSource =
 #include "embedded/search_arguments.hpp.inc"
@@ -30,190 +34,216 @@ std::string pasted(std::string_view header) {
     return text.erase(text.find(pragma), pragma.size());
 }
 
-/// The call for an operation: {0} to {2} are its operands, and {3} its immediate.
-std::string_view call_pattern(Op op) {
-    switch (op) {
-        case Op::head:
-            return "head[{3}]";
+/// The expression for a node: {0} to {2} are its operands, and {3} its immediate.
+std::string_view pattern_of(const Node& node, bool sliced) {
+    switch (node.op) {
+        case Op::midstate:
+            return "state[{3}]";
+        case Op::window:
+            return "block[{3}]";
         case Op::x_digits:
         case Op::y_digits:
             return "digits[{3}]";
-        case Op::loop_state:
-            return "state[{3}]";
         case Op::add:
-            return "op::add({0}, {1})";
-        case Op::add_by_imad:
-            return "op::add_by_imad({0}, {1}, times)";
-        case Op::parity:
-            return "op::parity({0}, {1}, {2})";
-        case Op::choose:
-            return "op::choose({0}, {1}, {2})";
-        case Op::majority:
-            return "op::majority({0}, {1}, {2})";
-        case Op::rotate:
-            return "op::rotate({0}, {3})";
-        case Op::rotate_by_fp64:
-            return "op::rotate_by_fp64({0}, {3})";
-        case Op::shift:
-            return "op::shift({0}, {3})";
-        case Op::shift_by_fp64:
-            return "op::shift_by_fp64({0}, {3})";
-        case Op::rotate_add:
-            return "op::rotate_add({0}, {1}, {3})";
-        case Op::rotate_add_by_dp4a:
-            return "op::rotate_add_by_dp4a({0}, {1}, times)";
+            return node.unit == Unit::multiplier ? "op::add_by_imad({0}, {1}, times)" : "{0} + {1}";
+        case Op::logic:
+            return "op::logic<{3:#x}>({0}, {1}, {2})";
         case Op::mismatch:
-            return "op::mismatch({0}, {1}, {2})";
+            return "({0} ^ {1}) & {2}";
         case Op::either:
-            return "op::either({0}, {1})";
+            return "{0} | {1}";
+        case Op::rotate:
+            return sliced                    ? "op::rotate_slices({0}, {3})"
+                   : node.unit == Unit::fp64 ? "op::rotate_by_fp64({0}, {3})"
+                                             : "op::rotate({0}, {3})";
+        case Op::shift:
+            return node.unit == Unit::fp64 ? "op::shift_by_fp64({0}, {3})" : "{0} >> {3}";
+        case Op::rotate_add:
+            return node.unit == Unit::multiplier ? "op::rotate_add_by_dp4a({0}, {1}, times)"
+                                                 : "op::rotate_add({0}, {1}, {3})";
         case Op::opaque:
-            return "op::opaque({0}, {1})";
+            return "{0} + {1}";
+        case Op::copy:
+        case Op::variable:
+            return "{0}";
         default:
             throw std::logic_error("the operation does not run on the device");
     }
 }
 
+/// Writes the statements of a program's stages.
 class Emitter {
 public:
-    Emitter(const Program& program, const Tuning& tuning)
+    /// With a `pool`, the stage for each hash works on slices.
+    Emitter(const Program& program, std::string name, const std::vector<NodeId>* pool = nullptr)
         : program_(program),
-          tuning_(tuning),
-          hash_(traits(program.shape.hash)),
-          quad_words_(16 / hash_.word_bytes) {}
-
-    std::string emit() {
-        line("namespace noncegrid {");
-        declarations();
-        for_x();
-        for_y();
-        for_xy();
-        line("}  // namespace noncegrid");
-        return std::move(out_);
-    }
-
-private:
-    void line(std::string_view text) { (out_ += text) += '\n'; }
-
-    void declarations() {
-        line(fmt::format("// {} {}", program_.shape.key(), tuning_.key()));
-        line(hash_.word_bytes == 8 ? "using Word = op::u64;" : "using Word = op::u32;");
-        line(fmt::format("struct alignas(16) Quad {{ Word words[{}]; }};", quad_words_));
-        line("struct Tail { const Quad* round_inputs; unsigned blocks; };");
-        const std::pair<std::string_view, std::size_t> constants[] = {
-            {"kBlockX", tuning_.block.x},
-            {"kBlockY", tuning_.block.y},
-            {"kBlockZ", tuning_.block.z},
-            {"kResidentBlocks", tuning_.resident_threads / thread_count(tuning_.block)},
-            {"kPerThread", tuning_.candidates_per_thread},
-            {"kTileRows", tile_rows(program_, tuning_)},
-            {"kRowQuads", row_words(program_) / quad_words_},
-            {"kJobValues", std::max<std::size_t>(program_.job_values.size(), 1)},
-            {"kXValues", std::max<std::size_t>(program_.x_values.size(), 1)},
-            {"kXWordMask", program_.shape.x_words},
-            {"kYWordMask", program_.shape.y_words},
-        };
-        for (const auto& [name, value] : constants) {
-            line(fmt::format("constexpr unsigned {} = {}U;", name, value));
+          name_(std::move(name)),
+          pool_(pool),
+          quad_words_(16 / traits(program.graph().hash).word_bytes) {
+        if (const auto& constants = program.graph().round_constants; !constants.empty()) {
+            line("__constant__ Word {}_constants[] = {{{:#x}}};", name_, fmt::join(constants, ", "));
         }
     }
 
-    /// Word `index` of an array of quads. Each quad is loaded, as 128 bits, where it is first needed.
-    std::string from_quads(std::string_view array, std::size_t index) {
-        const std::string quad = fmt::format("{}_{}", array, index / quad_words_);
-        if (loaded_.insert(quad).second) {
-            line(fmt::format("    const Quad {} = {}[{}];", quad, array, index / quad_words_));
-        }
-        return fmt::format("{}.words[{}]", quad, index % quad_words_);
+    template <class... Arguments>
+    void line(fmt::format_string<Arguments...> pattern, Arguments&&... arguments) {
+        (out_ += fmt::format(pattern, std::forward<Arguments>(arguments)...)) += '\n';
     }
 
-    std::string operand(NodeId id, Stage reader) {
-        const Node& node = program_.nodes[id];
-        const auto place = [&](const std::vector<NodeId>& values) {
-            return std::find(values.begin(), values.end(), id) - values.begin();
-        };
-        if (node.stage == Stage::literal) {
-            return fmt::format("Word({:#x}ULL)", node.immediate);
-        }
-        if (node.stage == Stage::job) {
-            return fmt::format("job[{}]", place(program_.job_values));
-        }
-        if (node.stage == reader || node.stage >= Stage::xy) {
-            return fmt::format("v{}", id);
-        }
-        return node.stage == Stage::x ? fmt::format("held[{}]", place(program_.x_values))
-                                      : from_quads("row", place(program_.row_values));
-    }
+    std::string text() { return std::move(out_); }
 
     void stage(Stage which) {
-        for (const NodeId id : program_.stage(which)) {
-            const Node& node = program_.nodes[id];
-            const std::array inputs{operand(node.operands[0], which), operand(node.operands[1], which),
-                                    operand(node.operands[2], which)};
-            const std::string value = node.op == Op::loop_round_input
-                                          ? from_quads("inputs", node.immediate)
-                                          : fmt::format(fmt::runtime(call_pattern(node.op)), inputs[0],
-                                                        inputs[1], inputs[2], node.immediate);
-            line(fmt::format("    const Word v{} = {};", id, value));
+        for (const NodeId id : program_.steps(which)) {
+            step(id);
         }
     }
 
     void assign(std::string_view array, const std::vector<NodeId>& values, Stage reader) {
         for (std::size_t i = 0; i < values.size(); ++i) {
-            const std::string value = operand(values[i], reader);
-            line(fmt::format("    {}[{}] = {};", array, i, value));
+            line("    {}[{}] = {};", array, i, operand(values[i], reader));
         }
     }
 
-    void for_x() {
-        line(
-            "NONCEGRID_DEVICE void for_x(const Word* job, const Word* head, const Word* digits, Word* held) "
-            "{");
-        stage(Stage::x);
-        assign("held", program_.x_values, Stage::x);
-        line("}");
+    std::string operand(NodeId id, Stage reader) {
+        const Stage stage = program_[id].stage;
+        const auto place_in = [&](const std::vector<NodeId>& values) {
+            return static_cast<std::size_t>(std::find(values.begin(), values.end(), id) - values.begin());
+        };
+        const bool sliced = pool_ != nullptr && reader == Stage::xy && id != 0;
+        if (stage == reader) {
+            return fmt::format("v{}", id);
+        }
+        if (stage == Stage::y || stage == Stage::tail_block) {
+            const std::size_t place = place_in(program_.exports(stage));
+            const char* const row = stage == Stage::y ? "row" : "tail_row";
+            // Each quad is loaded, as 128 bits, where it is first needed.
+            const std::string quad = load("Quad", fmt::format("{}_{}", row, place / quad_words_),
+                                          fmt::format("{}[{}]", row, place / quad_words_));
+            const std::string word = fmt::format("{}.words[{}]", quad, place % quad_words_);
+            return sliced ? fmt::format("op::spread({}, threadIdx.x)", word) : word;
+        }
+        if (sliced) {
+            return load("op::Slices", fmt::format("pooled_{}", id),
+                        fmt::format("held[{} * 32]", place_in(*pool_)));
+        }
+        if (stage == Stage::literal) {
+            return fmt::format("Word({:#x}ULL)", program_[id].immediate);
+        }
+        return fmt::format("{}[{}]", stage == Stage::job ? "job" : "held", place_in(program_.exports(stage)));
     }
 
-    void for_y() {
-        line("NONCEGRID_DEVICE void for_y(const Word* job, const Word* digits, Quad* row) {");
-        stage(Stage::y);
-        for (std::size_t first = 0; first < program_.row_values.size(); first += quad_words_) {
-            std::string words;
-            for (std::size_t i = first; i < std::min(first + quad_words_, program_.row_values.size()); ++i) {
-                words += operand(program_.row_values[i], Stage::y) + ", ";
-            }
-            line(fmt::format("    row[{}] = Quad{{{{{}}}}};", first / quad_words_, words));
+private:
+    std::string load(std::string_view type, const std::string& name, const std::string& source) {
+        if (loaded_.back().insert(name).second) {
+            line("    const {} {} = {};", type, name, source);
         }
-        line("}");
+        return name;
     }
 
-    void for_xy() {
-        line(
-            "NONCEGRID_DEVICE Word for_xy(const Word* job, const Word* held, const Quad* row, Tail tail, "
-            "op::Multipliers times) {");
-        stage(Stage::xy);
-        if (program_.shape.tail == TailKind::looped) {
-            line("    Word state[8];");
-            assign("state", program_.loop_entry, Stage::xy);
-            line("#pragma unroll 1");
-            line("    for (unsigned block = 0; block < tail.blocks; ++block) {");
-            line(fmt::format("    const Quad* inputs = tail.round_inputs + block * {};",
-                             hash_.rounds / quad_words_));
-            stage(Stage::loop);
-            assign("state", program_.loop_exit, Stage::loop);
-            line("    }");
-            stage(Stage::finish);
+    void step(NodeId id) {
+        const Node& node = program_[id];
+        const bool sliced = pool_ != nullptr && node.stage == Stage::xy;
+        const auto input = [&](std::size_t i) { return operand(node.operands[i], node.stage); };
+        if (node.op == Op::round_loop || node.op == Op::tail_loop) {
+            begin_loop(id);
+        } else if (node.op == Op::loop_end) {
+            line("    }}");
+            loaded_.pop_back();
+        } else if (node.op == Op::assign) {
+            line("    {} = {};", input(0), input(1));
+        } else if (node.op == Op::round_constant && sliced) {
+            line("    const op::Slices v{} = held[({} + {}) * 32];", id, pool_->size(), input(0));
+        } else if (node.op == Op::round_constant) {
+            line("    const Word v{} = {}_constants[{}];", id, name_, input(0));
+        } else {
+            const std::array inputs{input(0), input(1), input(2)};
+            line("    {}{} v{} = {};", node.op == Op::variable ? "" : "const ",
+                 sliced ? "op::Slices" : "Word", id,
+                 fmt::format(fmt::runtime(pattern_of(node, sliced)), inputs[0], inputs[1], inputs[2],
+                             node.immediate));
         }
-        const std::string miss = operand(program_.miss, Stage::finish);
-        line(fmt::format("    return {};\n}}", miss));
+    }
+
+    void begin_loop(NodeId id) {
+        loaded_.push_back(loaded_.back());
+        line("#pragma unroll 1");
+        if (const auto [first, end] = program_[id].immediate_as<Passes>();
+            program_[id].op == Op::round_loop) {
+            line("    for (unsigned v{0} = {1}; v{0} < {2}; ++v{0}) {{", id, first, end);
+        } else {
+            line("    for (unsigned v{0} = 0; v{0} < tail.blocks; ++v{0}) {{", id);
+            line("    const Quad* tail_row = tail.rows + v{} * {};", id,
+                 program_.row_words(Stage::tail_block) / quad_words_);
+        }
     }
 
     const Program& program_;
-    const Tuning& tuning_;
-    HashTraits hash_;
+    std::string name_;
+    const std::vector<NodeId>* pool_;
     std::size_t quad_words_;
     std::string out_;
-    std::set<std::string> loaded_;
+    /// The names that have been declared, for each open loop.
+    std::vector<std::set<std::string>> loaded_{1};
 };
+
+std::string declarations(const KernelPlan& plan) {
+    const HashTraits& hash = traits(plan.shape.hash);
+    const Tuning& tuning = plan.tuning;
+    const auto room_for = [&](Stage stage) {
+        return std::max<std::size_t>(plan.program.exports(stage).size(), 1);
+    };
+    std::string text = fmt::format(
+        "// {} {}\nusing Word = op::u{};\nstruct alignas(16) Quad {{ Word words[{}]; }};\n"
+        "struct Tail {{ const Quad* rows; unsigned blocks; }};\n",
+        plan.shape.key(), tuning.key(), 8 * hash.word_bytes, 16 / hash.word_bytes);
+    const std::pair<std::string_view, std::size_t> constants[] = {
+        {"kBlockX", tuning.block.x},
+        {"kBlockY", tuning.block.y},
+        {"kBlockZ", tuning.block.z},
+        {"kResidentBlocks", tuning.resident_threads / thread_count(tuning.block)},
+        {"kPerThread", tuning.candidates_per_thread},
+        {"kTileRows", plan.tile_rows},
+        {"kRowQuads", plan.program.row_words(Stage::y) * hash.word_bytes / 16},
+        {"kJobValues", room_for(Stage::job)},
+        {"kXValues", room_for(Stage::x)},
+        {"kStateWords", hash.state_words},
+        {"kHeadWords", hash.state_words + hash.block_words},
+        {"kDigitWords", kMaxWindowWords + 1},
+    };
+    for (const auto& [name, value] : constants) {
+        text += fmt::format("constexpr unsigned {} = {};\n", name, value);
+    }
+    return text +
+           fmt::format(
+               "constexpr op::u64 kXWords = {:#x}, kYWords = {:#x};\n#define NONCEGRID_POOL_WORDS {}\n",
+               plan.shape.x_words, plan.shape.y_words, plan.pool_words());
+}
+
+void emit_for_y(Emitter& out, const Program& program) {
+    out.line("NONCEGRID_DEVICE void for_y(const Word* job, const Word* digits, Quad* row) {{");
+    out.stage(Stage::y);
+    const std::vector<NodeId>& values = program.exports(Stage::y);
+    const std::size_t quad_words = 16 / traits(program.graph().hash).word_bytes;
+    for (std::size_t first = 0; first < values.size(); first += quad_words) {
+        const std::span quad = std::span(values).subspan(first, std::min(quad_words, values.size() - first));
+        out.line("    row[{}] = Quad{{{{v{}}}}};", first / quad_words, fmt::join(quad, ", v"));
+    }
+    out.line("}}");
+}
+
+void emit_fill_pool(Emitter& out, const KernelPlan& plan) {
+    out.line(
+        "template <class Pool> NONCEGRID_DEVICE void fill_pool(const Word* job, const Word* held, Pool pool) "
+        "{{");
+    for (std::size_t i = 0; i < plan.pool.size(); ++i) {
+        const bool of_x = plan.program[plan.pool[i]].stage == Stage::x;
+        out.line("    pool.put_{}({}, {});", of_x ? "own" : "common", i, out.operand(plan.pool[i], Stage::y));
+    }
+    for (std::size_t i = plan.pool.size(); i < plan.pool_words(); ++i) {
+        out.line("    pool.put_common({}, search_constants[{}]);", i, i - plan.pool.size());
+    }
+    out.line("}}");
+}
 
 }  // namespace
 
@@ -221,9 +251,41 @@ std::string kernel_prelude() {
     return pasted(kGridMathSource) + pasted(kOperationsSource);
 }
 
-std::string emit_search_kernel(const Program& program, const Tuning& tuning) {
-    return kernel_prelude() + pasted(kArgumentsSource) + Emitter(program, tuning).emit() +
-           std::string(kSearchSource);
+std::string emit_search_kernel(const KernelPlan& plan) {
+    const Program& program = plan.program;
+    Emitter out(program, "search", plan.sliced ? &plan.pool : nullptr);
+    out.line(
+        "NONCEGRID_DEVICE void for_x(const Word* job, const Word* state, const Word* block, const Word* "
+        "digits, Word* held) {{");
+    out.stage(Stage::x);
+    out.assign("held", program.exports(Stage::x), Stage::x);
+    out.line("}}");
+    emit_for_y(out, program);
+    if (plan.sliced) {
+        emit_fill_pool(out, plan);
+    }
+    // Without `volatile`, the compiler would load the whole pool into registers ahead of the loop.
+    out.line(
+        "NONCEGRID_DEVICE auto for_xy(const Word* job, const {}Word* held, const Quad* row, Tail tail, "
+        "op::Multipliers times) {{",
+        plan.sliced ? "volatile " : "");
+    out.stage(Stage::xy);
+    out.line("    return {};\n}}", out.operand(program.graph().results[0], Stage::xy));
+    return fmt::format("{}{}{}namespace noncegrid {{\n{}{}}}\n{}", kernel_prelude(),
+                       plan.sliced ? pasted(kSlicesSource) : "", pasted(kArgumentsSource), declarations(plan),
+                       out.text(), kSearchSource);
+}
+
+std::string emit_function(const std::string& name, const Program& program) {
+    Emitter out(program, name);
+    out.line(
+        "NONCEGRID_DEVICE void {}(const Word* state, const Word* block, Word* results, op::Multipliers "
+        "times) {{",
+        name);
+    out.stage(Stage::xy);
+    out.assign("results", program.graph().results, Stage::xy);
+    out.line("}}");
+    return out.text();
 }
 
 }  // namespace noncegrid

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "grid/tuning.hpp"
+#include "cuda/tuning.hpp"
 
 namespace noncegrid {
 

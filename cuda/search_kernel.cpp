@@ -2,7 +2,6 @@
 
 #include <cstring>
 
-#include "codegen/interpreter.hpp"
 #include "cuda/cache.hpp"
 
 namespace noncegrid::gpu {
@@ -42,11 +41,11 @@ bool own_shape_helps(const Launch& launch) {
     return !launch.from_list || launch.frame->shares_schedule();
 }
 
-bool repays_compilation(const Launch& launch, const DeviceLimits& limits) {
+bool repays_compilation(const Launch& launch, double hashes_so_far, const DeviceLimits& limits) {
     // The generic kernel takes about twice as long, and has to be compiled once as well.
     constexpr double launches_worth_a_compilation = 4;
     return own_shape_helps(launch) &&
-           launch.expected_hashes * launch.frame->cost() >=
+           (hashes_so_far + launch.expected_hashes) * launch.frame->cost() >=
                launches_worth_a_compilation * gpu_launch_policy(limits).launch_blocks;
 }
 
@@ -66,22 +65,24 @@ ByteView tail_bytes(const Frame& frame) {
     const auto as_bytes = [](const auto& words) {
         return ByteView(reinterpret_cast<const char*>(words.data()), words.size() * sizeof words[0]);
     };
-    return std::visit(as_bytes, frame.tail_inputs);
+    return std::visit(as_bytes, frame.tail_table);
 }
 
 Bytes pack_heads(const Launch& launch) {
-    const std::size_t word_bytes = traits(launch.frame->hash).word_bytes;
-    Bytes packed(launch.heads.size() * kHeadWords * word_bytes, '\0');
-    for (std::size_t head = 0; head < launch.heads.size(); ++head) {
-        for (std::size_t i = 0; i < kHeadWords; ++i) {
-            put_word(packed, head * kHeadWords + i, word_bytes, head_word(launch.heads[head], i));
+    const HashTraits& hash = traits(launch.frame->hash);
+    Bytes packed(launch.heads.size() * (hash.state_words + hash.block_words) * hash.word_bytes, '\0');
+    std::size_t place = 0;
+    for (const Head& head : launch.heads) {
+        for (std::size_t i = 0; i < hash.state_words + hash.block_words; ++i) {
+            put_word(packed, place++, hash.word_bytes,
+                     i < hash.state_words ? head.state[i] : head.block[i - hash.state_words]);
         }
     }
     return packed;
 }
 
 Bytes pack_job_values(const Program& program, const Launch& launch) {
-    const std::size_t word_bytes = traits(program.shape.hash).word_bytes;
+    const std::size_t word_bytes = traits(launch.frame->hash).word_bytes;
     const std::vector<WideWord> values = compute_job_values(program, launch);
     Bytes packed(std::max<std::size_t>(values.size(), 1) * word_bytes, '\0');
     for (std::size_t i = 0; i < values.size(); ++i) {
@@ -98,6 +99,7 @@ SearchArguments search_arguments(const Launch& launch, const SearchGeometry& geo
             .y_digits = static_cast<unsigned>(frame.y.digits.size()),
             .tail_blocks = static_cast<unsigned>(frame.tail_blocks),
             .hit_capacity = static_cast<unsigned>(hit_capacity),
+            .number = 1,
             .one = 1,
             .one_shifted_by_7 = 128};
 }

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "codegen/program.hpp"
 #include "cuda/driver.hpp"
 #include "cuda/kernel_choice.hpp"
+#include "cuda/lowering.hpp"
 #include "grid/grid_math.hpp"
 // It relies on grid/grid_math.hpp, which the kernel's source pastes in front of it.
 #include "cuda/kernels/search_arguments.hpp"
@@ -20,8 +20,8 @@ bool remember_tuning(const Shape& shape, const DeviceInfo& device, const Tuning&
 
 /// False for a list whose schedule can't be shared, which always runs on the generic kernel.
 bool own_shape_helps(const Launch& launch);
-/// Whether this launch's search will run long enough to repay compiling its own shape.
-bool repays_compilation(const Launch& launch, const DeviceLimits& limits);
+/// Whether the work on this launch's shape, done and expected, repays compiling a kernel for it.
+bool repays_compilation(const Launch& launch, double hashes_so_far, const DeviceLimits& limits);
 
 /// These give bytes as the kernel reads them.
 Bytes pack_digits(const Frame& frame);

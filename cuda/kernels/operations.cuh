@@ -13,19 +13,6 @@ struct Multipliers {
     u32 by_128;
 };
 
-template <class Word>
-NONCEGRID_DEVICE Word add(Word a, Word b) {
-    return a + b;
-}
-template <class Word>
-NONCEGRID_DEVICE Word either(Word a, Word b) {
-    return a | b;
-}
-template <class Word>
-NONCEGRID_DEVICE Word shift(Word a, unsigned bits) {
-    return a >> bits;
-}
-
 /// One IMAD. Written as C++, a chain of these is reordered until its additions land on the ALU again.
 NONCEGRID_DEVICE u32 multiply_add(u32 a, u32 factor, u32 b) {
 #ifdef __CUDACC__
@@ -75,23 +62,6 @@ NONCEGRID_DEVICE u64 joined(u32 low_half, u32 high_half) {
 template <unsigned Table>
 NONCEGRID_DEVICE u64 logic(u64 a, u64 b, u64 c) {
     return joined(logic<Table>(low(a), low(b), low(c)), logic<Table>(high(a), high(b), high(c)));
-}
-
-template <class Word>
-NONCEGRID_DEVICE Word parity(Word a, Word b, Word c) {
-    return logic<0x96>(a, b, c);
-}
-template <class Word>
-NONCEGRID_DEVICE Word choose(Word a, Word b, Word c) {
-    return logic<0xca>(a, b, c);
-}
-template <class Word>
-NONCEGRID_DEVICE Word majority(Word a, Word b, Word c) {
-    return logic<0xe8>(a, b, c);
-}
-template <class Word>
-NONCEGRID_DEVICE Word mismatch(Word a, Word b, Word c) {
-    return (a ^ b) & c;
 }
 
 NONCEGRID_DEVICE u32 funnel(u32 low_half, u32 high_half, unsigned bits) {
@@ -144,12 +114,6 @@ NONCEGRID_DEVICE u32 rotate_add_by_dp4a(u32 a, u32 b, Multipliers times) {
     const u32 top_bits = a >> 25;
 #endif
     return add_by_imad(top_bits, multiply_add(a, times.by_128, b), times);
-}
-
-/// `zero` is read anew for each hash, so the compiler can hoist nothing that depends on the result.
-template <class Word>
-NONCEGRID_DEVICE Word opaque(Word a, Word zero) {
-    return a + zero;
 }
 
 }  // namespace noncegrid::op

@@ -13,9 +13,9 @@ struct JobValues {
 };
 
 /// The window's words with only the digits of `value` in them, and one more word that stays zero.
-template <unsigned WordMask>
+template <op::u64 WordMask>
 NONCEGRID_DEVICE void write_digits(const DeviceDigit* digits, unsigned count, unsigned value,
-                                   Word (&words)[33]) {
+                                   Word (&words)[kDigitWords]) {
 #pragma unroll 1
     for (unsigned i = 0; i < count; ++i) {
         const DeviceDigit& digit = digits[i];
@@ -23,7 +23,7 @@ NONCEGRID_DEVICE void write_digits(const DeviceDigit* digits, unsigned count, un
         value /= digit.radix;
         // Indexing by digit.word would move the array from registers to memory.
 #pragma unroll
-        for (unsigned word = 0; word < 32; ++word) {
+        for (unsigned word = 0; word < kDigitWords; ++word) {
             words[word] |= (WordMask >> word & 1) != 0 && word == digit.word ? symbol : 0;
         }
     }
@@ -53,12 +53,28 @@ extern "C" __global__ void __launch_bounds__(kThreads, kResidentBlocks)
     for (unsigned nth = 0; nth < kPerThread; ++nth) {
         // A thread beyond the last candidate still helps with the tiles, so it must not leave.
         const unsigned own = candidate(nth) < grid.candidates ? candidate(nth) : 0;
-        Word digits[33] = {};
-        write_digits<kXWordMask>(arguments.digits, arguments.x_digits, grid.x_first + own % grid.x_count,
-                                 digits);
-        for_x(job.words, static_cast<const Word*>(arguments.heads) + own / grid.x_count * 24ULL, digits,
-              held[nth]);
+        Word digits[kDigitWords] = {};
+        write_digits<kXWords>(arguments.digits, arguments.x_digits, grid.x_first + own % grid.x_count,
+                              digits);
+        const Word* head =
+            static_cast<const Word*>(arguments.heads) + own / grid.x_count * op::u64{kHeadWords};
+        for_x(job.words, head, head + kStateWords, digits, held[nth]);
     }
+
+#if NONCEGRID_POOL_WORDS > 0
+    // The words are sliced, so the threads of a warp need each other, and all of them hash.
+    __shared__ Word pool[NONCEGRID_POOL_WORDS][32];
+    fill_pool(job.words, held[0], op::Pool<kBlockY * kBlockZ>{pool, first_row_of(thread, block)});
+    const bool hashes = true;
+    const auto miss_of = [&](unsigned, const Quad* row) {
+        return op::any_own_bit(for_xy(job.words, &pool[0][thread.x], row, tail, times));
+    };
+#else
+    const bool hashes = candidate(0) < grid.candidates;
+    const auto miss_of = [&](unsigned nth, const Quad* row) {
+        return for_xy(job.words, held[nth], row, tail, times);
+    };
+#endif
 
     for (unsigned nth_tile = 0;; ++nth_tile) {
         const Tile tile = tile_of(grid, blockIdx.y, kTileRows, nth_tile);
@@ -66,25 +82,26 @@ extern "C" __global__ void __launch_bounds__(kThreads, kResidentBlocks)
             return;
         }
         for (unsigned row = thread_rank(thread, block); row < tile.rows; row += kThreads) {
-            Word digits[33] = {};
-            write_digits<kYWordMask>(arguments.digits + arguments.x_digits, arguments.y_digits,
-                                     tile.y_first + row, digits);
+            Word digits[kDigitWords] = {};
+            write_digits<kYWords>(arguments.digits + arguments.x_digits, arguments.y_digits,
+                                  tile.y_first + row, digits);
             for_y(job.words, digits, tile_rows[row]);
         }
-        __syncthreads();
-
-        if (candidate(0) < grid.candidates) {
+        // One thread looks, so that all leave together.
+        if (__syncthreads_or(thread_rank(thread, block) == 0 && *arguments.aborted >= arguments.number)) {
+            return;
+        }
+        if (hashes) {
 #pragma unroll 1
             for (unsigned row = first_row_of(thread, block); row < tile.rows; row += kBlockY * kBlockZ) {
                 Word miss[kPerThread];
 #pragma unroll
                 for (unsigned nth = 0; nth < kPerThread; ++nth) {
-                    miss[nth] = for_xy(job.words, held[nth], tile_rows[row], tail, times);
+                    miss[nth] = miss_of(nth, tile_rows[row]);
                 }
 #pragma unroll
                 for (unsigned nth = 0; nth < kPerThread; ++nth) {
-                    if (__builtin_expect(miss[nth] == 0, 0) &&
-                        (nth == 0 || candidate(nth) < grid.candidates)) {
+                    if (__builtin_expect(miss[nth] == 0, 0) && candidate(nth) < grid.candidates) {
                         record_hit(arguments, candidate(nth), tile.y_first + row);
                     }
                 }

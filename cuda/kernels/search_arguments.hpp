@@ -21,13 +21,16 @@ struct SearchArguments {
     const DeviceDigit* digits;
     unsigned x_digits;
     unsigned y_digits;
-    /// Words: 24 for each message, and W + K for each round of each tail block.
+    /// Words: each message's midstate and first block, and a row for each block of the tail.
     const void* heads;
     const void* tail;
     unsigned tail_blocks;
     /// The first entry's `candidate` counts the hits, those that found no room included. They follow it.
     DeviceHit* hits;
     unsigned hit_capacity;
+    /// The launch ends early once `*aborted` reaches its `number`.
+    const volatile unsigned long long* aborted;
+    unsigned long long number;
     unsigned one;
     unsigned one_shifted_by_7;
 };

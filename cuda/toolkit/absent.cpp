@@ -33,6 +33,7 @@ void Context::download(const Stream&, void*, const void*, std::size_t) const { r
 void Context::clear(const Stream&, void*, std::size_t) const { refuse(); }
 void Context::launch(const Stream&, const Function&, Dim3, Dim3, std::span<void*>, std::size_t) const { refuse(); }
 void Context::record(const Stream&, const Event&) const { refuse(); }
+bool Context::is_idle(const Stream&) const { refuse(); }
 void Context::wait(const Stream&) const { refuse(); }
 double Context::seconds_between(const Event&, const Event&) const { refuse(); }
 // clang-format on

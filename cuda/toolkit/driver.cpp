@@ -11,8 +11,7 @@
 namespace noncegrid::gpu {
 namespace {
 
-/// Versions that every driver has, but that newer headers have replaced.
-using CreateContext = CUresult (*)(CUcontext*, unsigned, CUdevice);
+/// The version that every driver has, but that newer headers have replaced.
 using ElapsedTime = CUresult (*)(float*, CUevent, CUevent);
 
 void* open_driver() {
@@ -137,13 +136,9 @@ Context::Context(int ordinal) {
     CUdevice device = 0;
     NONCEGRID_CUDA(cuDeviceGet, &device, ordinal);
     CUcontext context = nullptr;
-    const auto destroy = NONCEGRID_DRIVER(cuCtxDestroy);
-    // Blocking waits leave the cores to the CPU's own search.
-    check_cuda(find_symbol<CreateContext>(driver_library(), "cuCtxCreate_v2")(
-                   &context, CU_CTX_SCHED_BLOCKING_SYNC, device),
-               "cuCtxCreate");
-    context_ = Handle(context, destroy);
-    NONCEGRID_CUDA(cuCtxPopCurrent, nullptr);
+    const auto release = NONCEGRID_DRIVER(cuDevicePrimaryCtxRelease);
+    NONCEGRID_CUDA(cuDevicePrimaryCtxRetain, &context, device);
+    context_ = Handle(context, [release, device](void* /*context*/) { release(device); });
 }
 
 Memory Context::allocate(std::size_t bytes) const {
@@ -217,6 +212,13 @@ void Context::launch(const Stream& stream, const Function& function, Dim3 grid, 
 void Context::record(const Stream& stream, const Event& event) const {
     const Current current(context_);
     NONCEGRID_CUDA(cuEventRecord, native<CUevent>(event.handle), native<CUstream>(stream.handle));
+}
+
+bool Context::is_idle(const Stream& stream) const {
+    const Current current(context_);
+    const CUresult state = NONCEGRID_DRIVER(cuStreamQuery)(native<CUstream>(stream.handle));
+    check_cuda(state == CUDA_ERROR_NOT_READY ? CUDA_SUCCESS : state, "cuStreamQuery");
+    return state == CUDA_SUCCESS;
 }
 
 void Context::wait(const Stream& stream) const {

@@ -31,9 +31,10 @@ public:
 /// Makes a hasher for each thread. It may be called from several at once.
 using BatchHasherFactory = std::function<std::unique_ptr<BatchHasher>()>;
 
-/// OpenSSL on the calling thread. `digest` has room for one.
-void hash_on_cpu(HashKind hash, ByteView message, char* digest);
+/// By OpenSSL. `digest` has room for 32 bytes.
+void sha256_on_cpu(ByteView message, char* digest);
 
+/// OpenSSL, or Crypto++, on the calling thread.
 std::unique_ptr<BatchHasher> make_cpu_hasher(HashKind hash);
 
 }  // namespace noncegrid

@@ -1,40 +1,89 @@
 #include "batch/cuda_device.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <future>
 #include <map>
 
+#include "codegen/record.hpp"
 #include "cuda/compiler.hpp"
-#include "hashes/hash_constants.hpp"
+#include "cuda/emitter.hpp"
+#include "hashes/sha2.hpp"
 
 namespace noncegrid::gpu {
 namespace {
 
-constexpr std::string_view kBatchSource =
-#include "embedded/grid_math.hpp.inc"
-// Each file relies on those before it.
+constexpr std::string_view kCommonSource =
 #include "embedded/batch_types.cuh.inc"
 //
-#include "embedded/batch_hashes.cuh.inc"
-//
+#include "embedded/batch_messages.cuh.inc"
+    ;
+constexpr std::string_view kLayoutsSource =
 #include "embedded/batch_kernels.cuh.inc"
-//
+    ;
+constexpr std::string_view kEntrySource =
 #include "embedded/batch_entries.cu.inc"
     ;
 
-constexpr std::array<std::string_view, kBatchKernels> kThreadFunctionNames{
-    "hash_textbook", "hash_1d",       "stage_load",     "stage_schedule", "stage_rounds", "stage_digest",
-    "hash_2d",       "slices_sha256", "slices_sha256d", "slices_sha1",    "slices_sha512"};
+constexpr std::array<std::string_view, kLayoutKernels - 1> kThreadFunctionNames{
+    "hash_textbook", "hash_1d", "stage_load", "stage_schedule", "stage_rounds", "stage_digest"};
 
-template <class Word, std::size_t N>
-std::string device_table(std::string_view name, const std::array<Word, N>& words) {
-    std::string table =
-        fmt::format("__device__ constexpr unsigned {}{}[] = {{", sizeof(Word) == 8 ? "long long " : "", name);
-    for (const Word word : words) {
-        table += fmt::format("{:#x},", word);
+std::string device_function(const std::string& name, const Program& program) {
+    return emit_function(name, lower(program, {}));
+}
+
+/// What batch_messages.cuh needs of a hash.
+std::string hash_definition(HashKind kind) {
+    const HashTraits& hash = traits(kind);
+    return fmt::format(
+        "using Word = u{};\n{}{}struct Hash {{\n"
+        "    using Word = batch::Word;\n"
+        "    static constexpr u32 kStateWords = {}, kBlockWords = {}, kDigestWords = {};\n"
+        "    static constexpr bool kIsBigEndian = {};\n"
+        "    NONCEGRID_DEVICE static void start(Word* state) {{\n"
+        "        const Word initial[] = {{{:#x}}};\n"
+        "        for (u32 i = 0; i < kStateWords; ++i) state[i] = initial[i];\n"
+        "    }}\n"
+        "    NONCEGRID_DEVICE static void compress(Word* state, const Word* block, u32 one) {{\n"
+        "        hash_block(state, block, state, {{one}});\n"
+        "    }}\n"
+        "    NONCEGRID_DEVICE static void finish(Word* state, u32 one) {{ own_links(state, nullptr, state, "
+        "{{one}}); }}\n"
+        "}};\n#define BATCH_THREAD hash_padded_message<Hash>\n",
+        8 * hash.word_bytes, device_function("hash_block", record_block(kind)),
+        device_function("own_links", record_own_links(kind)), hash.state_words, hash.block_words,
+        hash.digest_words, hash.order == std::endian::big,
+        fmt::join(std::span(hash.initial).first(hash.state_words), ", "));
+}
+
+/// What batch_kernels.cuh needs of SHA-256.
+std::string sha256_pieces() {
+    const auto inputs = []<std::size_t kCount>(Dataflow& flow, Op source, std::array<Sum, kCount>& words) {
+        for (std::size_t i = 0; i < kCount; ++i) {
+            words[i] = flow.input(source, Stage::xy, i);
+        }
+    };
+    Dataflow schedule(HashKind::sha256);
+    std::array<Sum, Sha256::kBlockWords> before;
+    inputs(schedule, Op::window, before);
+    const Sum next = Sha256::schedule(schedule, before, 0);
+
+    Dataflow round(HashKind::sha256);
+    std::array<Sum, Sha256::kStateWords> state;
+    inputs(round, Op::midstate, state);
+    Sha256::round(round, state, 0, round.input(Op::window, Stage::xy, 0));
+
+    std::array<Sha256::Word, Sha256::kSteps> constants{};
+    for (std::size_t t = 0; t < constants.size(); ++t) {
+        constants[t] = Sha256::constant(t);
     }
-    return table + "};\n";
+    return fmt::format(
+        "using Word = u32;\n__device__ constexpr u32 kInitialState[] = {{{:#x}}}, kRoundConstants[] = "
+        "{{{:#x}}};\n{}{}{}",
+        fmt::join(Sha256::kInitial, ", "), fmt::join(constants, ", "),
+        device_function("hash_one_block", record_block(HashKind::sha256, true)),
+        device_function("extend_schedule", Program(schedule.finish({&next, 1}))),
+        device_function("one_round", Program(round.finish(state))));
 }
 
 using BatchFunctions = std::map<BatchKernel, Function>;
@@ -108,15 +157,14 @@ private:
 }  // namespace
 
 std::string batch_kernel_source(BatchKernel kernel) {
-    std::string source = device_table("kSha2RoundConstants", kSha2RoundConstants) +
-                         device_table("kSha2InitialState", kSha2InitialState) +
-                         device_table("kSha1RoundConstants", kSha1RoundConstants) +
-                         device_table("kSha1InitialState", kSha1InitialState);
-    if (kernel != BatchKernel::hash_2d) {
-        source +=
-            fmt::format("#define BATCH_THREAD {}\n", kThreadFunctionNames[static_cast<std::size_t>(kernel)]);
-    }
-    return source + std::string(kBatchSource);
+    const auto hash = hash_of(kernel);
+    const bool has_own_entry = hash || kernel == BatchKernel::hash_2d;
+    return fmt::format("{}{}namespace noncegrid::batch {{\n{}}}\n{}{}{}", kernel_prelude(), kCommonSource,
+                       hash ? hash_definition(*hash) : sha256_pieces(), hash ? "" : kLayoutsSource,
+                       has_own_entry ? ""
+                                     : fmt::format("#define BATCH_THREAD {}\n",
+                                                   kThreadFunctionNames[static_cast<std::size_t>(kernel)]),
+                       kEntrySource);
 }
 
 std::shared_ptr<const BatchDevice> make_batch_device(const Context& context,

@@ -19,15 +19,27 @@ public:
         : device_(std::move(device)), hash_(hash), stream_(device_->make_stream()) {}
 
     ByteView hash(const MessageBatch& batch) override {
+        const HashTraits& hash = traits(hash_);
         const auto count = static_cast<std::uint32_t>(batch.messages.size());
         const std::size_t slice_bytes = batch.messages.size_bytes();
-        const std::size_t input_bytes = slice_bytes + batch.bytes.size();
-        const std::size_t digest_bytes = count * traits(hash_).digest_bytes();
-        reserve(input_, input_bytes);
+        const std::size_t digest_bytes = count * hash.digest_bytes();
+        // No padding is as long as two blocks.
+        reserve(input_, slice_bytes + std::min(batch.bytes.size(), count * kLongestDeviceMessage) +
+                            count * 2 * hash.block_bytes());
         reserve(digests_, digest_bytes);
 
-        std::memcpy(input_.host.at(), batch.messages.data(), slice_bytes);
-        batch.bytes.copy(input_.host.at<char>(slice_bytes), batch.bytes.size());
+        std::size_t input_bytes = slice_bytes;
+        for (std::uint32_t i = 0; i < count; ++i) {
+            const ByteView message = batch.bytes.substr(batch.messages[i].offset, batch.messages[i].size);
+            const std::size_t start = input_bytes;
+            if (message.size() <= kLongestDeviceMessage) {
+                input_bytes += message.copy(input_.host.at<char>(input_bytes), message.size());
+                input_bytes +=
+                    hash.padding(message.size()).copy(input_.host.at<char>(input_bytes), Bytes::npos);
+            }
+            input_.host.at<batch::Slice>()[i] = {static_cast<batch::u32>(start - slice_bytes),
+                                                 static_cast<batch::u32>(input_bytes - start)};
+        }
         stream_->upload(input_.device.at(), input_.host.at(), input_bytes);
         stream_->launch(batch_launch(slices_kernel(hash_), count, kSlicesBlock, device_->limits()),
                         {.input = input_.device.at(slice_bytes),
@@ -37,15 +49,19 @@ public:
                          .one = 1});
         stream_->download(digests_.host.at(), digests_.device.at(), digest_bytes);
         stream_->wait();
-        if (input_bytes > kLargestKeptInput) {
-            input_ = {};
+        for (std::uint32_t i = 0; i < count; ++i) {
+            if (batch.messages[i].size > kLongestDeviceMessage) {
+                const ByteView digest = on_cpu_->hash({batch.bytes, batch.messages.subspan(i, 1)});
+                digest.copy(digests_.host.at<char>(i * digest.size()), digest.size());
+            }
         }
         return {digests_.host.at<char>(), digest_bytes};
     }
 
 private:
-    /// Room for a very long line is given back, or every thread would come to hold that much.
-    static constexpr std::size_t kLargestKeptInput = 4 << 20;
+    /// One GPU thread needs some milliseconds for this much. The CPU takes longer messages, many times
+    /// faster, so that no launch runs into a display's watchdog.
+    static constexpr std::size_t kLongestDeviceMessage = 128 << 10;
 
     struct Mirrored {
         BatchBuffer host;
@@ -61,18 +77,13 @@ private:
 
     std::shared_ptr<const BatchDevice> device_;
     HashKind hash_;
+    std::unique_ptr<BatchHasher> on_cpu_ = make_cpu_hasher(hash_);
     Mirrored input_;
     Mirrored digests_;
     std::unique_ptr<BatchStream> stream_;
 };
 
 }  // namespace
-
-BatchKernel slices_kernel(HashKind hash) {
-    constexpr std::array kernels{BatchKernel::slices_sha256, BatchKernel::slices_sha256d,
-                                 BatchKernel::slices_sha1, BatchKernel::slices_sha512};
-    return kernels[static_cast<std::size_t>(hash)];
-}
 
 BatchLaunch batch_launch(BatchKernel kernel, std::uint32_t messages, Dim3 block, const DeviceLimits& limits) {
     if (kernel != BatchKernel::hash_2d) {

@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 
@@ -12,7 +13,8 @@
 
 namespace noncegrid {
 
-/// The thread functions of src/batch/kernels/batch_kernels.cuh, by their own names.
+/// The thread functions of kernels/batch_kernels.cuh, by their own names. After them comes, for each row of
+/// the table of hashes, the kernel for messages of any length.
 enum class BatchKernel {
     hash_textbook,
     hash_1d,
@@ -20,16 +22,20 @@ enum class BatchKernel {
     stage_schedule,
     stage_rounds,
     stage_digest,
-    hash_2d,
-    slices_sha256,
-    slices_sha256d,
-    slices_sha1,
-    slices_sha512,
+    hash_2d
 };
-inline constexpr std::size_t kBatchKernels = 11;
+inline constexpr std::size_t kLayoutKernels = 7;
 
-/// The kernel for messages of any length.
-BatchKernel slices_kernel(HashKind hash);
+inline BatchKernel slices_kernel(HashKind hash) {
+    return static_cast<BatchKernel>(kLayoutKernels + static_cast<std::size_t>(hash));
+}
+
+/// Nothing unless it is a `slices_kernel`.
+inline std::optional<HashKind> hash_of(BatchKernel kernel) {
+    const auto number = static_cast<std::size_t>(kernel);
+    return number < kLayoutKernels ? std::nullopt
+                                   : std::optional(static_cast<HashKind>(number - kLayoutKernels));
+}
 
 struct BatchLaunch {
     BatchKernel kernel;

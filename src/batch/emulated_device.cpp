@@ -5,9 +5,79 @@
 
 #include "batch/device.hpp"
 #include "batch/launch_plan.hpp"
-#include "hashes/hash_constants.hpp"
-// The kernels' source relies on what is included above.
-#include "batch/kernels/batch_hashes.cuh"
+#include "hashes/plain_hash.hpp"
+#include "hashes/table.hpp"
+
+// The kernels' source relies on what is included above, and each file on those before it.
+#include "cuda/kernels/operations.cuh"
+//
+#include "batch/kernels/batch_messages.cuh"
+
+// A GPU gets these as generated code. Here they call the rounds that it is generated from.
+namespace noncegrid::batch {
+namespace {
+
+template <class Definition>
+struct HostHash : Definition {
+    using Word = std::conditional_t<sizeof(typename Definition::Word) == 8, u64, u32>;
+    static constexpr u32 kDigestWords = Definition::kDigestBytes / sizeof(Word);
+    static constexpr bool kIsBigEndian = Definition::kOrder == std::endian::big;
+
+    HashKind kind;
+
+    void start(Word* state) const {
+        std::copy(Definition::kInitial.begin(), Definition::kInitial.end(), state);
+    }
+
+    void compress(Word* state, const Word* words, u32 /*one*/) const {
+        HashState wide{};
+        Block block{};
+        std::copy_n(state, Definition::kStateWords, wide.begin());
+        std::copy_n(words, Definition::kBlockWords, block.begin());
+        absorb(kind, wide, block);
+        std::copy_n(wide.begin(), Definition::kStateWords, state);
+    }
+
+    void finish(Word* state, u32 /*one*/) const {
+        HashState wide{};
+        std::copy_n(state, Definition::kStateWords, wide.begin());
+        std::copy_n(read_block(kind, finish_hash(kind, wide, own_links(kind))).begin(), kDigestWords, state);
+    }
+};
+
+constexpr auto kInitialState = Sha256::kInitial;
+constexpr auto kRoundConstants = [] {
+    std::array<u32, Sha256::kSteps> constants{};
+    for (std::size_t t = 0; t < constants.size(); ++t) {
+        constants[t] = Sha256::constant(t);
+    }
+    return constants;
+}();
+
+void hash_one_block(const u32* /*state*/, const u32* block, u32* results, op::Multipliers /*times*/) {
+    const HostHash<Sha256> hash{{}, HashKind::sha256};
+    hash.start(results);
+    hash.compress(results, block, 1);
+}
+
+void extend_schedule(const u32* /*state*/, const u32* before, u32* results, op::Multipliers /*times*/) {
+    PlainOps<u32> ops;
+    std::array<u32, Sha256::kBlockWords> words{};
+    std::copy_n(before, words.size(), words.begin());
+    *results = Sha256::schedule(ops, words, 0);
+}
+
+void one_round(const u32* before, const u32* input, u32* results, op::Multipliers /*times*/) {
+    PlainOps<u32> ops;
+    std::array<u32, 8> state{};
+    std::copy_n(before, state.size(), state.begin());
+    Sha256::round(ops, state, 0, *input);
+    std::copy(state.begin(), state.end(), results);
+}
+
+}  // namespace
+}  // namespace noncegrid::batch
+
 #include "batch/kernels/batch_kernels.cuh"
 
 namespace noncegrid {
@@ -16,12 +86,17 @@ namespace {
 /// Fresh memory holds this, so that a read of what no thread wrote spoils a digest.
 constexpr int kUnwrittenByte = 0xa5;
 
-using ThreadFunction = void (*)(const batch::Work&, const batch::Place&);
-
-constexpr std::array<ThreadFunction, kBatchKernels> kThreadFunctions{
-    batch::hash_textbook, batch::hash_1d, batch::stage_load,    batch::stage_schedule, batch::stage_rounds,
-    batch::stage_digest,  nullptr,        batch::slices_sha256, batch::slices_sha256d, batch::slices_sha1,
-    batch::slices_sha512};
+void run_thread(BatchKernel kernel, const batch::Work& work, const batch::Place& place) {
+    constexpr std::array layouts{batch::hash_textbook,  batch::hash_1d,      batch::stage_load,
+                                 batch::stage_schedule, batch::stage_rounds, batch::stage_digest};
+    if (const auto kind = hash_of(kernel)) {
+        with_hash(*kind, [&]<class Hash>(Hash) {
+            batch::hash_padded_message(work, place, batch::HostHash<Hash>{{}, *kind});
+        });
+    } else {
+        layouts.at(static_cast<std::size_t>(kernel))(work, place);
+    }
+}
 
 void emulate_2d_block(const BatchLaunch& launch, const batch::Work& work, unsigned block) {
     std::vector<batch::u32> shared(launch.shared_bytes / sizeof(batch::u32));
@@ -51,13 +126,12 @@ public:
     void wait() override {}
 
     void launch(const BatchLaunch& launch, const batch::Work& work) override {
-        const ThreadFunction run_thread = kThreadFunctions[static_cast<std::size_t>(launch.kernel)];
         for_each_place(launch.grid, [&](Dim3 block) {
             if (launch.kernel == BatchKernel::hash_2d) {
                 emulate_2d_block(launch, work, block.x);
             } else {
                 for_each_place(launch.block, [&](Dim3 thread) {
-                    run_thread(work, {block.x, launch.block, thread});
+                    run_thread(launch.kernel, work, {block.x, launch.block, thread});
                 });
             }
         });

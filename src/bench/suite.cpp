@@ -17,8 +17,9 @@ BenchJob from_start(std::string name, Job job, Index start = 0) {
     return bench_job(std::move(name), std::move(job), range);
 }
 
-Job text_job(HashKind hash, Bytes prefix, NonceChoice nonce) {
-    return text_puzzle({hash, std::move(prefix), {}, std::move(nonce), bench_target(hash)}).job;
+Job text_job(HashKind hash, Bytes prefix, NonceChoice nonce, Bytes suffix = {}) {
+    return text_puzzle({hash, std::move(prefix), std::move(suffix), std::move(nonce), bench_target(hash)})
+        .job;
 }
 
 Job header_job(Rolling rolling) {
@@ -51,6 +52,9 @@ std::vector<BenchJob> standard_suite() {
         from_start("header, version rolling", header_job({.version = true})),
         from_start("sha1, free length", text_job(HashKind::sha1, "hello", FreeLength{alnum})),
         from_start("sha512, free length", text_job(HashKind::sha512, "hello", FreeLength{alnum, 1, 256})),
+        from_start("md5, free length", text_job(parse_hash_kind("md5"), "hello", FreeLength{alnum})),
+        from_start("keccak256, function selector",
+                   text_job(HashKind::keccak256, "swap_", NonceSpace::padded(alnum, 9), "(uint256)")),
     };
 }
 

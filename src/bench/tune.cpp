@@ -67,8 +67,7 @@ public:
 private:
     void compile_all(const std::vector<Tuning>& candidates) const {
         compile_in_parallel(candidates.size(), hardware_.cpu_threads(), [&](std::size_t i) {
-            gpu::compile(emit_search_kernel(build_program(shape(), candidates[i]), candidates[i]),
-                         device().model.architecture);
+            gpu::compile(emit_search_kernel({shape(), candidates[i]}), device().model.architecture);
         });
     }
 
@@ -112,7 +111,7 @@ private:
 }  // namespace
 
 std::vector<Tuning> instruction_candidates(const Shape& shape, const GpuModel& gpu, const Tuning& base) {
-    const bool is_sha256 = shape.hash == HashKind::sha256 || shape.hash == HashKind::sha256d;
+    const bool is_sha256 = has_sha256_rounds(shape.hash);
     const bool fp64 = is_sha256 && gpu.fast_fp64;
     std::vector<std::string> styles{"0"};
     if (is_sha256) {
@@ -128,6 +127,17 @@ std::vector<Tuning> instruction_candidates(const Shape& shape, const GpuModel& g
             candidates.push_back(tuning);
         }
     };
+    if (base.sliced) {
+        // Slices leave no choice of instructions, only of the registers that a thread may have.
+        for (const unsigned resident : {384, 512, 640}) {
+            add({.block = base.block,
+                 .tile_rows = base.tile_rows,
+                 .resident_threads = resident,
+                 .sliced = true});
+        }
+        add({});
+        return candidates;
+    }
     for (const unsigned per_thread : {1, 2}) {
         Tuning tuning = base;
         tuning.candidates_per_thread = per_thread;
@@ -149,8 +159,8 @@ std::vector<Tuning> geometry_candidates(const Tuning& base) {
     for (const unsigned threads : {128, 256, 512, 1024}) {
         for (const unsigned rows : {32, 64, 128}) {
             candidates.push_back(base);
-            candidates.back().block = {threads, 1, 1};
-            candidates.back().tile_rows = rows;
+            candidates.back().block = base.sliced ? Dim3{32, threads / 64, 1} : Dim3{threads, 1, 1};
+            candidates.back().tile_rows = rows * base.tile_rows / 64;
         }
     }
     return candidates;

@@ -1,24 +1,26 @@
-// Records a hash's arithmetic as a graph. Each node is tagged with what it depends on; sums stay open so that
-// they can be regrouped by tag, and each operation gets the machine form that the tuning asks for.
+// Records a hash's arithmetic as a graph. Sums and XORs are regrouped by what their terms depend on, so that
+// as little as possible is left to do for each hash.
 #pragma once
 
+#include <functional>
 #include <map>
-#include <vector>
+#include <span>
 
-#include "codegen/program.hpp"
-#include "hashes/hash_rounds.hpp"
+#include "codegen/graph.hpp"
 
 namespace noncegrid {
 
+/// Both are switched off only to show what they gain.
+struct Sharing {
+    /// Do work once for the job or for each x where possible, and compute only the tested digest words.
+    bool hoist = true;
+    /// Do the work that depends on y alone once for all x.
+    bool share_schedule = true;
+};
+
 /// A sum that has not been added up yet.
 struct Sum {
-    struct Term {
-        NodeId node;
-        /// `add`, or one of the operations that rotate the node as they add it.
-        Op op = Op::add;
-        unsigned rotation = 0;
-    };
-    std::vector<Term> terms;
+    std::vector<NodeId> terms;
 
     friend Sum operator+(Sum left, const Sum& right) {
         left.terms.insert(left.terms.end(), right.terms.begin(), right.terms.end());
@@ -26,45 +28,61 @@ struct Sum {
     }
 };
 
-/// The `Ops` of hash_rounds.hpp, over symbolic values.
+/// The `Ops` of hashes/operations.hpp, over symbolic values.
 class Dataflow {
 public:
-    Dataflow(unsigned word_bits, Tuning tuning);
+    static constexpr bool kWritesStepsOut = false;
+
+    explicit Dataflow(HashKind hash, Sharing sharing = {});
 
     Sum literal(WideWord word);
-    Sum input(Op source, Stage stage, std::size_t index);
-    Sum sigma(const Sum& value, Sigma shifts);
-    Sum choose(const Sum& by, const Sum& set, const Sum& clear) { return apply(Op::choose, by, set, clear); }
-    Sum majority(const Sum& a, const Sum& b, const Sum& c) { return apply(Op::majority, a, b, c); }
-    Sum parity(const Sum& a, const Sum& b, const Sum& c, const Sum& d = {});
     Sum rotate_left(const Sum& value, unsigned bits);
-    Sum rotate_left_to_add(const Sum& value, unsigned bits);
+    Sum sigma(const Sum& value, Sigma shifts, std::size_t round = 0);
+    template <class Function>
+    Sum logic(Function /*function*/, const Sum& a, const Sum& b, const Sum& c) {
+return apply(Op::logic, a, b, c, kTruthTable<Function>);
+}
+    template <class... Sums>
+    Sum parity(const Sums&... values) {
+        return parity_of({total(values)...});
+    }
     Sum share(const Sum& value);
-    void begin_round(std::size_t t) { round_ = t; }
+    template <class Constants>
+    void repeat(std::span<Sum> state, const Constants& constants,
+                const std::function<void(const Sum&)>& round) {
+        graph_.round_constants.assign(constants.begin(), constants.end());
+        repeat_rounds(state, round);
+    }
 
-    Sum apply(Op op, const Sum& a, const Sum& b = {}, const Sum& c = {});
-    /// Adds the sum up.
-    NodeId total(const Sum& value);
-
-    std::vector<Node> release() { return std::move(nodes_); }
+    Sum apply(Op op, const Sum& a, const Sum& b, const Sum& c = {}, WideWord immediate = 0) {
+return {{make(op, {total(a), total(b), total(c)}, immediate)}};
+}
+Sum input(Op source, Stage stage, std::size_t index);
+    /// Records `hash_block`, which changes `state`, as a loop over the blocks of the tail.
+    void for_each_tail_block(std::span<Sum> state, const std::function<void()>& hash_block);
+    Graph finish(std::span<const Sum> results);
 
 private:
-    /// The operands of a sum or a parity: at most one that depends on x alone, one on y alone, and the rest.
+    /// The terms of a sum or an XOR: at most one for each stage that is hoisted, and the rest.
     struct Regrouped {
         std::vector<NodeId> hoisted;
-        std::vector<Sum::Term> inner;
+        std::vector<NodeId> inner;
     };
 
+    NodeId append(const Node& node);
     NodeId intern(const Node& node);
     NodeId make(Op op, std::array<NodeId, 3> operands, WideWord immediate = 0);
-    Regrouped regroup(const Sum& value, Op combine);
-    NodeId fused_sigma_input(NodeId value, Sigma shifts, unsigned outer, unsigned fp64_rotations);
-    bool is_inner(NodeId node) const { return nodes_[node].stage >= Stage::xy; }
+    /// Adds the sum up.
+    NodeId total(const Sum& value);
+    Regrouped regroup(const std::vector<NodeId>& terms, Op combine, bool constants_with_y);
+    Sum parity_of(const std::vector<NodeId>& values);
+    void repeat_rounds(std::span<Sum> state, const std::function<void(const Sum&)>& round);
+    void record_loop(std::span<Sum> state, const Node& start, const std::function<void(NodeId start)>& body);
+    Stage stage_of(NodeId node) const { return graph_.nodes[node].stage; }
 
     unsigned word_bits_;
-    Tuning tuning_;
-    std::size_t round_ = 0;
-    std::vector<Node> nodes_;
+    Sharing sharing_;
+    Graph graph_;
     std::map<Node, NodeId> known_;
 };
 

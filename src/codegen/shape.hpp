@@ -2,42 +2,57 @@
 // shape.
 #pragma once
 
+#include <compare>
 #include <string>
+#include <vector>
 
-#include "grid/launch.hpp"
+#include "hashes/link.hpp"
 
 namespace noncegrid {
 
+/// The window is the run of blocks in which the digits of x and y lie.
+inline constexpr std::size_t kMaxWindowBlocks = 2;
+inline constexpr std::size_t kMaxWindowWords = kMaxWindowBlocks * Block().size();
+
+/// Bit w stands for word w of the window.
+using WordSet = std::uint64_t;
+static_assert(kMaxWindowWords < 64);
+
+constexpr WordSet first_words(std::size_t count) {
+    return (WordSet{1} << count) - 1;
+}
+
+/// Whether x lies wholly in the first block of a window and y in the second. All x then share the work on the
+/// second block's bytes, which in SHA is the schedule.
+inline bool in_separate_blocks(HashKind hash, std::size_t window_blocks, WordSet x_words, WordSet y_words) {
+    const WordSet first_block = first_words(traits(hash).block_words);
+    return window_blocks == 2 && (x_words & ~first_block) == 0 && (y_words & first_block) == 0;
+}
+
+/// The constant blocks after the window.
 enum class TailKind { none, one_block, looped };
 
 struct Shape {
     HashKind hash = HashKind::sha256;
     std::size_t window_blocks = 1;
-    /// Bit w stands for word w of the window.
-    std::uint32_t x_words = 0;
-    std::uint32_t y_words = 0;
-    std::uint32_t zero_words = 0;
+    WordSet x_words = 0;
+    WordSet y_words = 0;
+    WordSet zero_words = 0;
     /// Whether the midstate and the first block are read for each x from a table of messages.
     bool many_messages = false;
     TailKind tail = TailKind::none;
     /// Bit i is set if word i of the digest is computed and tested.
     unsigned tested_words = 1;
+    /// With zeros for their texts.
+    std::vector<Link> links;
 
     /// One word that differs between any two shapes, fit for a file name.
     std::string key() const;
-    /// As for a frame: x lies wholly in the first of two blocks, and y in the second.
-    bool shares_schedule() const {
-        return window_blocks == 2 && x_words >> kBlockWords == 0 && (y_words & 0xffff) == 0;
-    }
+    bool shares_schedule() const { return in_separate_blocks(hash, window_blocks, x_words, y_words); }
     /// False if every schedule is shared or constant, so that a hash runs rounds only.
-    bool extends_schedule_for_each_hash() const { return hash == HashKind::sha256d || !shares_schedule(); }
+    bool extends_schedule_for_each_hash() const { return !links.empty() || !shares_schedule(); }
 
     friend auto operator<=>(const Shape&, const Shape&) = default;
 };
-
-Shape specialised_shape(const Launch& launch);
-
-/// A shape in which every word may vary. Two of them serve all launches of a hash.
-Shape generic_shape(const Launch& launch);
 
 }  // namespace noncegrid

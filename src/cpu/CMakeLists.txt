@@ -1,19 +1,22 @@
 noncegrid_library(cpu noncegrid_grid)
+target_sources(noncegrid_cpu PRIVATE sha/kept_states.cpp sha/sweep.cpp)
 
 # Each kernel is compiled alone, for its own instruction set. Whatever the build type, they are optimised (see
-# kernels/kernel.hpp) and have no sanitizers or debug information, which would take minutes to compile.
-function(noncegrid_kernel name)
-    target_sources(noncegrid_cpu PRIVATE kernels/${name}.cpp)
-    set_source_files_properties(kernels/${name}.cpp PROPERTIES
+# kernels/lane_kernel.hpp) and have no sanitizers or debug information, which would take minutes to compile.
+function(noncegrid_kernel file)
+    target_sources(noncegrid_cpu PRIVATE ${file})
+    set_source_files_properties(${file} PROPERTIES
         SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS "-O2;-g0;-fno-sanitize=all;${ARGN}")
 endfunction()
 
-noncegrid_kernel(portable)
+# The rounds order their sums for a short critical path, and GCC's own order is 3% slower.
+set(keep_sums $<$<CXX_COMPILER_ID:GNU>:-fno-tree-reassoc>)
+noncegrid_kernel(kernels/portable.cpp ${keep_sums})
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
-    noncegrid_kernel(avx2 -mavx2)
+    noncegrid_kernel(kernels/avx2.cpp -mavx2 ${keep_sums})
     # GCC 13 merges the operator[] of arrays of different sizes, and then warns of the smaller one's bounds.
-    noncegrid_kernel(avx512 -mavx512f $<$<CXX_COMPILER_ID:GNU>:-Wno-array-bounds>)
-    noncegrid_kernel(sha_ni_sha1 -msha -msse4.1 -mno-avx)
+    noncegrid_kernel(kernels/avx512.cpp -mavx512f ${keep_sums} $<$<CXX_COMPILER_ID:GNU>:-Wno-array-bounds>)
+    noncegrid_kernel(sha/sha_ni_sha1.cpp -msha -msse4.1 -mno-avx)
     # GCC's reordering of the woven rounds costs 2%.
-    noncegrid_kernel(sha_ni_sha256 -msha -msse4.1 -mno-avx $<$<CXX_COMPILER_ID:GNU>:-fno-schedule-insns2>)
+    noncegrid_kernel(sha/sha_ni_sha256.cpp -msha -msse4.1 -mno-avx $<$<CXX_COMPILER_ID:GNU>:-fno-schedule-insns2>)
 endif()

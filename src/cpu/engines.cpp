@@ -8,8 +8,9 @@
 #include <utility>
 
 #include "base/error.hpp"
-#include "cpu/kernel_executor.hpp"
+#include "cpu/executor.hpp"
 #include "grid/grid_backend.hpp"
+#include "hashes/table.hpp"
 
 namespace noncegrid {
 namespace {
@@ -27,7 +28,16 @@ bool has_sha_extensions() {
            __builtin_cpu_supports("sse4.1");
 }
 
-std::unique_ptr<Kernel> make_sha_ni_kernel(HashKind hash) {
+template <class... Rounds>
+std::vector<HashKind> hashes_with_rounds_of() {
+    std::vector<HashKind> hashes;
+    std::copy_if(all_hashes().begin(), all_hashes().end(), std::back_inserter(hashes), [](HashKind hash) {
+        return with_hash(hash, []<class Hash>(Hash) { return (std::is_base_of_v<Rounds, Hash> || ...); });
+    });
+    return hashes;
+}
+
+std::unique_ptr<ShaKernel> make_sha_ni_kernel(HashKind hash) {
     return hash == HashKind::sha1 ? make_sha_ni_sha1_kernel() : make_sha_ni_sha256_kernel();
 }
 #endif
@@ -35,29 +45,28 @@ std::unique_ptr<Kernel> make_sha_ni_kernel(HashKind hash) {
 /// Fastest first, for SHA-256. The order is fixed: a timing short enough to go unnoticed would mostly measure
 /// how long the wide units take to wake.
 std::vector<CpuEngine> list_engines() {
-    const std::vector<HashKind> all(kHashKinds.begin(), kHashKinds.end());
+    const std::vector<HashKind> all(all_hashes().begin(), all_hashes().end());
     std::vector<CpuEngine> engines;
 #if defined(__x86_64__)
     const bool avx512 = __builtin_cpu_supports("avx512f") != 0;
     const bool sha_ni = has_sha_extensions();
     engines = {
-        {{"mixed",
-          "the SHA extensions for shared or constant schedules, and otherwise 512-bit vectors",
-          avx512 && sha_ni,
-          {HashKind::sha256, HashKind::sha256d}},
-         {"mixed", make_avx512_kernel, make_sha_ni_kernel}},
-        {{"avx512", "512-bit vectors", avx512, all}, {"avx512", make_avx512_kernel}},
-        {{"sha-ni", "the SHA extensions", sha_ni, {HashKind::sha256, HashKind::sha256d, HashKind::sha1}},
-         {"sha-ni", make_sha_ni_kernel}},
-        {{"avx2", "256-bit vectors", __builtin_cpu_supports("avx2") != 0, all}, {"avx2", make_avx2_kernel}},
+        {{"mixed", "the SHA extensions for shared or constant schedules, and otherwise 512-bit vectors",
+          avx512 && sha_ni, hashes_with_rounds_of<Sha2<std::uint32_t>>()},
+         {"mixed", avx512_lane_kernel, make_avx512_kernel, make_sha_ni_kernel}},
+        {{"avx512", "512-bit vectors", avx512, all}, {"avx512", avx512_lane_kernel, make_avx512_kernel}},
+        {{"sha-ni", "the SHA extensions", sha_ni, hashes_with_rounds_of<Sha2<std::uint32_t>, Sha1>()},
+         {"sha-ni", portable_lane_kernel, make_sha_ni_kernel}},
+        {{"avx2", "256-bit vectors", __builtin_cpu_supports("avx2") != 0, all},
+         {"avx2", avx2_lane_kernel, make_avx2_kernel}},
     };
     // Mixing needs a pair of SHA rounds every cycle, as Zen 4 has. Intel's processors take three cycles.
     if (!__builtin_cpu_is("amdfam19h")) {
         std::swap(engines[0], engines[1]);
     }
 #endif
-    engines.push_back(
-        {{"portable", "128-bit vectors (SSE2 or NEON)", true, all}, {"portable", make_portable_kernel}});
+    engines.push_back({{"portable", "128-bit vectors (SSE2 or NEON)", true, all},
+                       {"portable", portable_lane_kernel, make_portable_kernel}});
     return engines;
 }
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "cpu/kept_states.hpp"
+#include "cpu/sha/kept_states.hpp"
 #include "grid/executor.hpp"
 #include "grid/frame_cache.hpp"
 #include "job/backend.hpp"

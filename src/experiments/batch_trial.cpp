@@ -108,7 +108,7 @@ BatchTrial::BatchTrial(const Laboratory& lab, std::shared_ptr<const BatchDevice>
       device_(std::move(device)),
       blocks_(device_->allocate_pinned(messages * kTrialBlockBytes)),
       expected_(messages * kTrialDigestBytes, '\0') {
-    const Bytes ending = padding(HashKind::sha256, kTrialMessageBytes);
+    const Bytes ending = traits(HashKind::sha256).padding(kTrialMessageBytes);
     const auto fill = [&](unsigned thread) {
         Hasher hasher(HashKind::sha256);
         std::mt19937_64 random(thread);
@@ -149,8 +149,8 @@ BenchResult BatchTrial::on_cpu(unsigned threads, std::uint32_t count) const {
     WaitingThreads waiting(threads, [&](unsigned thread) {
         const auto [first, end] = share_of(count, thread, threads);
         for (std::size_t i = first; i < end; ++i) {
-            hash_on_cpu(HashKind::sha256, {blocks_.at<char>(i * kTrialBlockBytes), kTrialMessageBytes},
-                        &digests[i * kTrialDigestBytes]);
+            sha256_on_cpu({blocks_.at<char>(i * kTrialBlockBytes), kTrialMessageBytes},
+                          &digests[i * kTrialDigestBytes]);
         }
     });
     const Spread rate = sample_by_wall_clock(count, lab_.seconds, [&] { waiting.run(); });

@@ -103,12 +103,12 @@ private:
     }
 
     std::optional<AluBound> compile_one(const Tuning& tuning, const gpu::DeviceInfo& device) const {
-        const Program program = build_program(shape_, tuning);
-        const Bytes image = gpu::compile(emit_search_kernel(program, tuning), device.model.architecture);
+        const KernelPlan plan(shape_, tuning);
+        const Bytes image = gpu::compile(emit_search_kernel(plan), device.model.architecture);
         auto instructions =
             tuning.candidates_per_thread == 1 ? count_compiled_alu_instructions(image) : std::nullopt;
         if (!instructions && tuning.imad_adds) {
-            instructions = count_instructions(program, 0).alu;
+            instructions = count_instructions(plan, 0).alu;
         }
         if (!instructions) {
             return std::nullopt;

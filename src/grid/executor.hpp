@@ -35,7 +35,9 @@ public:
     /// Starts `launch` on the prepared code `kernel`. `launch` stays alive until it is collected.
     virtual void submit(const Launch& launch, std::uint64_t kernel) = 0;
     /// Waits for the oldest launch in flight, and returns its hits in any order; nothing if they overflowed.
-    virtual std::optional<std::vector<GridHit>> collect() = 0;
+    /// After `stop` every launch in flight is cut short, and may miss hits. Even if this throws, the launch
+    /// is no longer in flight.
+    virtual std::optional<std::vector<GridHit>> collect(const std::stop_token& stop) = 0;
 };
 
 }  // namespace noncegrid

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "hashes/plain_hash.hpp"
+
 namespace noncegrid {
 namespace {
 
@@ -56,7 +58,7 @@ public:
 private:
     std::vector<Slot> slots_;
     std::size_t prefix_bytes_;
-    HashTraits hash_;
+    const HashTraits& hash_;
     std::size_t last_block_ = 0;
     std::size_t next_ = 0;
 };
@@ -76,7 +78,7 @@ void take_high_digits(DigitQueue& digits, Axis& high, const Axis& low, const Spl
 
 void split(Frame& frame, DigitQueue& digits, SplitPolicy policy) {
     // A long tail dwarfs all that x could hoist, and needs every thread that a short range can give.
-    const bool long_tail = frame.tail_blocks > 2;
+    const bool long_tail = policy.long_tail_shrinks_y && frame.tail_blocks > 2;
     if (long_tail) {
         policy.fewest_y = policy.most_y = policy.fewest_y / static_cast<std::uint32_t>(4 * frame.tail_blocks);
     }
@@ -104,33 +106,25 @@ void place_digits(Frame& frame, const HashTraits& hash) {
             const std::size_t at =
                 frame.prefix_bytes + digit.nonce_offset - frame.first_block * hash.block_bytes();
             digit.word = static_cast<unsigned>(at / hash.word_bytes);
-            digit.shift = static_cast<unsigned>(8 * (hash.word_bytes - 1 - at % hash.word_bytes));
+            digit.shift = hash.shift_of(at % hash.word_bytes);
         }
     }
 }
 
 }  // namespace
 
-std::uint32_t Axis::word_mask() const {
-    std::uint32_t mask = 0;
+WordSet Axis::word_mask() const {
+    WordSet mask = 0;
     for (const Digit& digit : digits) {
-        mask |= 1U << digit.word;
+        mask |= WordSet{1} << digit.word;
     }
     return mask;
 }
 
-bool Frame::shares_schedule() const {
-    return window_blocks == 2 && x.word_mask() >> kBlockWords == 0 && (y.word_mask() & 0xffff) == 0;
-}
-
-double Frame::cost() const {
-    const std::size_t blocks = 1 + tail_blocks + (hash == HashKind::sha256d ? 1 : 0);
-    return static_cast<double>(blocks) * traits(hash).block_cost;
-}
-
 Frame make_frame(const Messages& messages, MessageId message, Index index, const SplitPolicy& policy) {
-    const HashTraits hash = traits(messages.hash);
+    const HashTraits& hash = traits(messages.hash);
     Frame frame{.hash = messages.hash, .segment = messages.space(message).segment_at(index)};
+    frame.numeral_offset = messages.space(message).numeral_at(index) - index;
     frame.prefix_bytes = messages.prefixes[message].size();
     const Bytes& blank = frame.segment.pattern.blank;
     const std::size_t message_bytes = frame.prefix_bytes + blank.size() + messages.suffix.size();
@@ -145,18 +139,23 @@ Frame make_frame(const Messages& messages, MessageId message, Index index, const
     frame.window_blocks = digits.last_block() - frame.first_block + 1;
     place_digits(frame, hash);
 
-    const Bytes rest = blank + messages.suffix + padding(messages.hash, message_bytes);
+    const Bytes rest = blank + messages.suffix + hash.padding(message_bytes);
     const std::size_t tail_start = rest.size() - frame.tail_blocks * hash.block_bytes();
-    frame.tail_inputs = round_inputs(messages.hash, ByteView(rest).substr(tail_start));
+    frame.tail = rest.substr(tail_start);
+    frame.tail_table = tail_table(messages.hash, frame.tail);
     if (tail_start > blank.size()) {
         frame.window_end = rest.substr(blank.size(), tail_start - blank.size());
     }
-    for (std::size_t word = 0; word < frame.window_blocks * kBlockWords; ++word) {
-        const std::size_t at = (frame.first_block * kBlockWords + word) * hash.word_bytes;
+    for (std::size_t word = 0; word < frame.window_blocks * hash.block_words; ++word) {
+        const std::size_t at = (frame.first_block * hash.block_words + word) * hash.word_bytes;
         if (at > message_bytes &&
             read_little_endian(ByteView(rest).substr(at - frame.prefix_bytes, hash.word_bytes)) == 0) {
-            frame.zero_words |= 1U << word;
+            frame.zero_words |= WordSet{1} << word;
         }
+    }
+    frame.links = messages.links();
+    for (const Link& link : frame.links) {
+        frame.link_blocks.push_back(link_block(messages.hash, link));
     }
     return frame;
 }

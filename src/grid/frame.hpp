@@ -7,18 +7,18 @@
 
 #include <vector>
 
-#include "hashes/plain_hash.hpp"
+#include "codegen/record.hpp"
 #include "job/job.hpp"
 
 namespace noncegrid {
 
-inline constexpr std::size_t kMaxWindowBlocks = 2;
+
 
 struct Digit {
     Alphabet alphabet;
     /// Its byte in the nonce.
     std::size_t nonce_offset;
-    /// Its word in the window (0 to 31), and the shift of its byte within that word.
+    /// Its word in the window , and the shift of its byte within that word.
     unsigned word;
     unsigned shift;
 };
@@ -29,8 +29,8 @@ struct Axis {
     std::vector<Digit> digits;
     std::uint32_t size = 1;
 
-    /// Bit w is set if a digit lies in word w of the window.
-    std::uint32_t word_mask() const;
+    /// The words of the window in which its digits lie.
+    WordSet word_mask() const;
 
     /// Adds the symbols of `value` to `window`, whose bytes at this axis's digits are zero.
     template <class Words>
@@ -53,6 +53,8 @@ struct SplitPolicy {
     std::uint32_t most_shared_y = 1 << 18;
     /// x enters a further word only while a launch could not reach this many hashes.
     std::uint64_t fewest_xy = 1 << 26;
+    /// Whether y shrinks as the tail grows, so that even a short range has many x.
+    bool long_tail_shrinks_y = true;
 
     friend auto operator<=>(const SplitPolicy&, const SplitPolicy&) = default;
 };
@@ -61,6 +63,8 @@ struct SplitPolicy {
 struct Frame {
     HashKind hash;
     Segment segment;
+    /// What turns an index of the segment into its numeral, modulo 2^128.
+    Index numeral_offset = 0;
     Axis x;
     Axis y;
     /// Usually index = x·Y + y. With version rolling the low digits come first in the message, and are x.
@@ -70,21 +74,26 @@ struct Frame {
     /// The window's place in the padded message.
     std::size_t first_block = 0;
     std::size_t window_blocks = 1;
-    /// Bit w is set if word w of the window is padding, and zero.
-    std::uint32_t zero_words = 0;
+    /// The words of the window that are padding, and zero.
+    WordSet zero_words = 0;
     /// The suffix and padding, as far as they lie in the window.
     Bytes window_end;
 
     std::size_t tail_blocks = 0;
-    /// W + K for each round of each tail block.
-    PackedWords tail_inputs;
+    Bytes tail;
+    PackedWords tail_table;
+    std::vector<Link> links;
+    std::vector<LinkBlock> link_blocks;
 
     const Axis& low() const { return x_is_low ? x : y; }
     const Axis& high() const { return x_is_low ? y : x; }
-    /// Whether x lies wholly in the first of two blocks and y in the second, whose schedule all x then share.
-    bool shares_schedule() const;
+    bool shares_schedule() const {
+        return in_separate_blocks(hash, window_blocks, x.word_mask(), y.word_mask());
+    }
+    /// The blocks that each hash has to compute.
+    std::size_t blocks() const { return 1 + tail_blocks + links.size(); }
     /// The rough time for one hash, in SHA-256 blocks.
-    double cost() const;
+    double cost() const { return static_cast<double>(blocks()) * traits(hash).block_cost; }
 };
 
 /// The frame for the nonce of `message` at `index`.

@@ -1,5 +1,9 @@
 #include "grid/frame_cache.hpp"
 
+#include <algorithm>
+
+#include "hashes/plain_hash.hpp"
+
 namespace noncegrid {
 namespace {
 
@@ -8,38 +12,37 @@ constexpr std::size_t kFrameCacheBytes = 8 << 20;
 constexpr std::size_t kLongPrefixBytes = 1024;
 
 HashState state_after_whole_blocks(HashKind hash, ByteView prefix) {
-    HashState state = starting_state(hash);
+    HashState state = traits(hash).initial;
     absorb(hash, state, prefix.substr(0, prefix.size() - prefix.size() % traits(hash).block_bytes()));
     return state;
 }
 
 }  // namespace
 
-void FrameCache::switch_to(const std::shared_ptr<const Messages>& messages) {
-    if (messages_ != messages) {
-        messages_ = messages;
-        frames_.clear();
-        recent_.clear();
-        prefix_states_.clear();
-    }
+FrameCache::OfOneJob& FrameCache::of(const std::shared_ptr<const Messages>& messages) {
+    jobs_.remove_if([](const OfOneJob& job) { return job.messages.expired(); });
+    const auto known = std::find_if(jobs_.begin(), jobs_.end(),
+                                    [&](const OfOneJob& job) { return job.messages.lock() == messages; });
+    return known != jobs_.end() ? *known : jobs_.emplace_back(OfOneJob{messages});
 }
 
 std::shared_ptr<const Frame> FrameCache::frame(const std::shared_ptr<const Messages>& messages,
                                                MessageId message, Index index, const SplitPolicy& policy) {
     const std::scoped_lock lock(mutex_);
-    switch_to(messages);
-    const Key key{messages->prefixes[message].size(), messages->space(message).length_at(index), policy};
-    if (auto known = frames_[key].lock()) {
+    OfOneJob& job = of(messages);
+    const std::tuple key{messages->prefixes[message].size(), messages->space(message).length_at(index),
+                         policy};
+    if (auto known = job.frames[key].lock()) {
         return known;
     }
     // A schedule is four or five times the size of its block.
-    const std::size_t bytes = 5 * messages->suffix.size() + 4096;
-    while (!recent_.empty() && (recent_.size() + 1) * bytes > kFrameCacheBytes) {
-        recent_.pop_front();
+    const std::size_t bytes = 6 * messages->suffix.size() + 4096;
+    while (!job.recent.empty() && (job.recent.size() + 1) * bytes > kFrameCacheBytes) {
+        job.recent.pop_front();
     }
-    recent_.push_back(std::make_shared<const Frame>(make_frame(*messages, message, index, policy)));
-    frames_[key] = recent_.back();
-    return recent_.back();
+    job.recent.push_back(std::make_shared<const Frame>(make_frame(*messages, message, index, policy)));
+    job.frames[key] = job.recent.back();
+    return job.recent.back();
 }
 
 HashState FrameCache::prefix_state(const std::shared_ptr<const Messages>& messages, MessageId message) {
@@ -48,8 +51,8 @@ HashState FrameCache::prefix_state(const std::shared_ptr<const Messages>& messag
         return state_after_whole_blocks(messages->hash, prefix);
     }
     const std::scoped_lock lock(mutex_);
-    switch_to(messages);
-    const auto [entry, is_new] = prefix_states_.try_emplace(message);
+
+    const auto [entry, is_new] = of(messages).prefix_states.try_emplace(message);
     if (is_new) {
         entry->second = state_after_whole_blocks(messages->hash, prefix);
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <deque>
+#include <list>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -11,7 +12,7 @@
 
 namespace noncegrid {
 
-/// Holds one job at a time. Threads may share it, so that a long suffix's schedule is in memory once.
+/// Threads may share it, so that a long suffix's schedule is in memory once. It keeps no job alive.
 class FrameCache {
 public:
     std::shared_ptr<const Frame> frame(const std::shared_ptr<const Messages>& messages, MessageId message,
@@ -21,16 +22,18 @@ public:
     HashState prefix_state(const std::shared_ptr<const Messages>& messages, MessageId message);
 
 private:
-    using Key = std::tuple<std::size_t, std::size_t, SplitPolicy>;
+    struct OfOneJob {
+        std::weak_ptr<const Messages> messages;
+        /// By the lengths of prefix and nonce. A frame lasts while a launch uses it, or while it is recent.
+        std::map<std::tuple<std::size_t, std::size_t, SplitPolicy>, std::weak_ptr<const Frame>> frames;
+        std::deque<std::shared_ptr<const Frame>> recent;
+        std::map<MessageId, HashState> prefix_states;
+    };
 
-    void switch_to(const std::shared_ptr<const Messages>& messages);
+    OfOneJob& of(const std::shared_ptr<const Messages>& messages);
 
     std::mutex mutex_;
-    std::shared_ptr<const Messages> messages_;
-    /// A frame lasts while a launch uses it, or while it is among the recent ones.
-    std::map<Key, std::weak_ptr<const Frame>> frames_;
-    std::deque<std::shared_ptr<const Frame>> recent_;
-    std::map<MessageId, HashState> prefix_states_;
+    std::list<OfOneJob> jobs_;
 };
 
 }  // namespace noncegrid

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cassert>
 
 #include "base/error.hpp"
 #include "base/numbers.hpp"
@@ -11,7 +12,8 @@
 namespace noncegrid {
 namespace {
 
-/// Long enough to repay the work for each x, and short enough that the last blocks of a lease end together.
+/// The y for each thread: enough to repay the work for each x, and so few that the last blocks of a lease end
+/// together.
 constexpr std::uint64_t kSlicePerWindowBlock = 512;
 constexpr std::uint64_t kShortestSlice = 16;
 constexpr double kAluLanesPerMultiprocessor = 64;
@@ -67,24 +69,26 @@ void require_grid_fits(Dim3 grid, const DeviceLimits& limits) {
     require_axes_fit("grid", grid, limits.grid);
 }
 
-SearchGeometry search_geometry(const Launch& launch, const Tuning& tuning, const DeviceLimits& limits) {
-    const Dim3 block = tuning.block;
+SearchGeometry search_geometry(const Launch& launch, Dim3 block, unsigned candidates_per_thread,
+                               const DeviceLimits& limits) {
     require_block_fits(block, limits);
-    const std::uint64_t per_block = std::uint64_t{block.x} * tuning.candidates_per_thread;
+    const std::uint64_t per_block = std::uint64_t{block.x} * candidates_per_thread;
     const std::uint64_t columns = divide_up(launch.candidates(), per_block);
 
     // y is sliced further where x alone would leave multiprocessors empty.
     const std::uint64_t resident =
         limits.multiprocessors * limits.threads_per_multiprocessor / thread_count(block);
     const std::uint64_t shortest = launch.frame->tail_blocks > 2 ? 1 : kShortestSlice;
-    const std::uint64_t wanted = std::clamp(launch.y.count / divide_up(resident, columns), shortest,
-                                            kSlicePerWindowBlock * launch.frame->window_blocks);
+    const std::uint64_t wanted =
+        std::clamp(launch.y.count / divide_up(resident, columns), shortest,
+                   kSlicePerWindowBlock * launch.frame->window_blocks * block.y * block.z);
     const std::uint64_t slices = std::min<std::uint64_t>(divide_up(launch.y.count, wanted), limits.grid.y);
     const std::uint64_t y_per_block = divide_up(launch.y.count, slices);
 
     const Dim3 grid{static_cast<unsigned>(columns),
                     static_cast<unsigned>(divide_up(launch.y.count, y_per_block)), 1};
     require_grid_fits(grid, limits);
+    assert(grid.x * per_block >= launch.candidates() && grid.y * y_per_block >= launch.y.count);
     const std::uint64_t in_last_column = launch.candidates() - (columns - 1) * per_block;
     const std::uint64_t idle = block.x - std::min<std::uint64_t>(block.x, in_last_column);
     return {grid,

@@ -7,7 +7,6 @@
 #include "grid/executor.hpp"
 #include "grid/grid_math.hpp"
 #include "grid/launch.hpp"
-#include "grid/tuning.hpp"
 
 namespace noncegrid {
 
@@ -44,7 +43,8 @@ struct SearchGeometry {
     std::uint64_t idle_threads;
 };
 
-SearchGeometry search_geometry(const Launch& launch, const Tuning& tuning, const DeviceLimits& limits);
+SearchGeometry search_geometry(const Launch& launch, Dim3 block, unsigned candidates_per_thread,
+                               const DeviceLimits& limits);
 
 /// The hashes a second that the device's integer ALUs allow, at this many ALU instructions for each.
 double alu_bound(const DeviceLimits& limits, std::size_t alu_instructions);

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <deque>
+#include <list>
 #include <map>
 #include <utility>
 
@@ -11,16 +11,17 @@
 
 namespace noncegrid {
 
-Range next_step(const Frame& frame, Index first_numeral, Range range, double hashes,
-                const LaunchPolicy& policy) {
+Range next_step(const Frame& frame, Range range, double hashes, const LaunchPolicy& policy) {
     const Index row = frame.low().size;
     const Index area = row * frame.high().size;
-    const Index numeral = range.first + first_numeral;
+    const Index numeral = range.first + frame.numeral_offset;
     Index count = to_count(hashes);
     if (count >= row) {
         const Index rows = count / row;
-        count =
-            (rows >= policy.row_multiple ? rows - rows % policy.row_multiple : rows) * row - numeral % row;
+        // Fewer rows than the executor likes should at least fill whole warps.
+        const Index multiple =
+            rows >= policy.row_multiple ? policy.row_multiple : std::min(policy.row_multiple, 32U);
+        count = (rows >= multiple ? rows - rows % multiple : rows) * row - numeral % row;
     }
     range.last = std::min(range.last, frame.segment.indices.last);
     return range.head(std::min(count, area - numeral % area));
@@ -30,22 +31,41 @@ Range next_step(const Frame& frame, Index first_numeral, Range range, double has
 /// start.
 class GridBackend::Scan {
 public:
-    Scan(GridBackend& backend, const std::shared_ptr<const Messages>& messages, const Lease& lease)
+    Scan(GridBackend& backend, const std::shared_ptr<const Messages>& messages, const Lease& lease,
+         const std::stop_token& stop)
         : backend_(backend),
           executor_(*backend.executor_),
           messages_(messages),
           lease_(lease),
+          stop_(stop),
           policy_(executor_.launch_policy(messages->hash)) {
         for (const MessageId message : lease.messages) {
             groups_[messages->prefixes[message].size()].push_back(message);
         }
+        policy_.launch_blocks /= lease.on_hits ? 4 : 1;
         const auto room = static_cast<double>(std::min(policy_.hit_capacity, lease.max_hits));
         step_limit_ = std::ldexp(room / 2, static_cast<int>(lease.filter.bits()));
     }
 
-    ScanReport run(const std::stop_token& stop) {
+    Scan(const Scan&) = delete;
+    Scan& operator=(const Scan&) = delete;
+
+    /// After an exception, the next scan must not find this one's launches.
+    ~Scan() {
+        for (; !in_flight_.empty(); in_flight_.pop_front()) {
+            try {
+                std::stop_source at_once;
+                at_once.request_stop();
+                executor_.collect(at_once.get_token());
+            } catch (const std::exception&) {
+                // The first failure is the one to report.
+            }
+        }
+    }
+
+    ScanReport run() {
         for (bool going = true; going;) {
-            going = scan_until_overflow(stop);
+            going = scan_until_overflow();
             while (!in_flight_.empty()) {
                 collect_oldest();
             }
@@ -64,10 +84,10 @@ private:
     };
 
     /// Returns true if the scan must start again from the covered part.
-    bool scan_until_overflow(const std::stop_token& stop) {
+    bool scan_until_overflow() {
         Index submitted = report_.covered;
         while (submitted < lease_.range.size() && report_.hits.size() < lease_.max_hits &&
-               !stop.stop_requested()) {
+               !stop_.stop_requested()) {
             const Range step = choose_step({lease_.range.first + submitted, lease_.range.last});
             for (const auto& [size, group] : groups_) {
                 if (!submit(group, step)) {
@@ -84,11 +104,11 @@ private:
         const MessageId first = lease_.messages[0];
         const auto frame = backend_.cache_->frame(messages_, first, rest.first, policy_.split);
         const double hashes = std::min(policy_.launch_blocks / frame->cost(), step_limit_);
-        return next_step(*frame, messages_->space(first).first_numeral(), rest,
-                         hashes / static_cast<double>(lease_.messages.size()), policy_);
+        return next_step(*frame, rest, hashes / static_cast<double>(lease_.messages.size()), policy_);
     }
 
-    /// Returns false if the step can't go on: a launch overflowed, or a kernel is still being compiled.
+    /// Returns false if the step can't go on: a launch overflowed, a kernel is still being compiled, or the
+    /// scan was stopped.
     bool submit(const std::vector<MessageId>& group, Range step) {
         for (bool done = false; !done;) {
             Launch launch = first_launch(messages_, group, step, policy_.split, *backend_.cache_);
@@ -104,7 +124,7 @@ private:
             while (in_flight_.size() >= (unproven ? 1 : policy_.depth)) {
                 collect_oldest();
             }
-            if (!kernel || overflowed_) {
+            if (!kernel || overflowed_ || stop_.stop_requested()) {
                 return false;
             }
             if (unproven) {
@@ -112,27 +132,38 @@ private:
                 backend_.proven_.insert(*kernel);
             }
             in_flight_.push_back({std::move(launch)});
-            executor_.submit(in_flight_.back().launch, *kernel);
+            try {
+                executor_.submit(in_flight_.back().launch, *kernel);
+            } catch (...) {
+                in_flight_.pop_back();
+                throw;
+            }
         }
         return true;
     }
 
     void collect_oldest() {
-        const auto hits = executor_.collect();
-        const InFlight& oldest = in_flight_.front();
-        if (!hits && !overflowed_) {
-            shrink_steps(oldest.launch);
+        // It leaves the list first, since a launch whose collection throws is over too.
+        std::list<InFlight> taken;
+        taken.splice(taken.end(), in_flight_, in_flight_.begin());
+        const InFlight& oldest = taken.front();
+        const auto hits = executor_.collect(stop_);
+        if (overflowed_ || stop_.stop_requested()) {
+            return;
         }
-        if (!overflowed_) {
-            for (const GridHit& grid_hit : *hits) {
-                if (const Hit hit = oldest.launch.locate(grid_hit);
-                    oldest.launch.indices.contains(hit.index)) {
-                    report_.hits.push_back(hit);
-                }
+        if (!hits) {
+            return shrink_steps(oldest.launch);
+        }
+        const std::size_t known = report_.hits.size();
+        for (const GridHit& grid_hit : *hits) {
+            if (const Hit hit = oldest.launch.locate(grid_hit); oldest.launch.indices.contains(hit.index)) {
+                report_.hits.push_back(hit);
             }
-            report_.covered = std::max(report_.covered, oldest.covers);
         }
-        in_flight_.pop_front();
+        report_.covered = std::max(report_.covered, oldest.covers);
+        if (lease_.on_hits && report_.hits.size() > known) {
+            lease_.on_hits(std::span(report_.hits).subspan(known));
+        }
     }
 
     void shrink_steps(const Launch& overflowing) {
@@ -147,12 +178,13 @@ private:
     Executor& executor_;
     const std::shared_ptr<const Messages>& messages_;
     const Lease& lease_;
+    const std::stop_token& stop_;
     LaunchPolicy policy_;
     /// Messages by the length of their prefix: each group has one frame.
     std::map<std::size_t, std::vector<MessageId>> groups_;
     /// The hashes in a step that its hits leave room for.
     double step_limit_ = 0;
-    std::deque<InFlight> in_flight_;
+    std::list<InFlight> in_flight_;
     bool overflowed_ = false;
     ScanReport report_;
 };
@@ -162,7 +194,7 @@ GridBackend::GridBackend(std::unique_ptr<Executor> executor, std::shared_ptr<Fra
 
 ScanReport GridBackend::scan(const std::shared_ptr<const Messages>& messages, const Lease& lease,
                              const std::stop_token& stop) {
-    return Scan(*this, messages, lease).run(stop);
+    return Scan(*this, messages, lease, stop).run();
 }
 
 }  // namespace noncegrid

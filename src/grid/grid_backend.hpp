@@ -29,7 +29,6 @@ private:
 };
 
 /// About `hashes` of the first indices of `range`, ending with a whole row where there is room for one.
-Range next_step(const Frame& frame, Index first_numeral, Range range, double hashes,
-                const LaunchPolicy& policy);
+Range next_step(const Frame& frame, Range range, double hashes, const LaunchPolicy& policy);
 
 }  // namespace noncegrid

@@ -3,8 +3,12 @@
 
 #ifdef __CUDACC__
 #define NONCEGRID_DEVICE __device__ __forceinline__
+#define NONCEGRID_UNROLL _Pragma("unroll")
+#define NONCEGRID_KEEP_LOOP _Pragma("unroll 1")
 #else
 #define NONCEGRID_DEVICE inline
+#define NONCEGRID_UNROLL
+#define NONCEGRID_KEEP_LOOP
 #endif
 
 namespace noncegrid {

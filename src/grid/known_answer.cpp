@@ -1,107 +1,111 @@
 #include "grid/known_answer.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <map>
 
 #include "base/error.hpp"
+#include "hashes/plain_hash.hpp"
 
 namespace noncegrid {
 namespace {
 
-constexpr double kKnownAnswerBlocks = 128;
-/// A warp, and every lane of the widest CPU engine.
+constexpr std::size_t kKnownAnswerBlocks = 128;
+/// A warp, and every lane of the widest SHA engine.
 constexpr std::uint32_t kKnownAnswerX = 32;
-constexpr std::size_t kSuffixPieceBytes = 4096;
 
 Launch corner_of(const Launch& launch) {
     Launch corner = launch;
-    const auto hashes = static_cast<std::uint32_t>(to_count(kKnownAnswerBlocks / launch.frame->cost()));
+    const auto hashes =
+        static_cast<std::uint32_t>(std::max<std::size_t>(kKnownAnswerBlocks / launch.frame->blocks(), 1));
     corner.heads.resize(std::min<std::size_t>({launch.heads.size(), 2, hashes}));
     corner.messages.resize(corner.heads.size());
     corner.x.count = std::min(launch.x.count, std::clamp(hashes / 2, 1U, kKnownAnswerX));
     corner.y.count = std::min(launch.y.count, std::max(hashes / corner.candidates(), 1U));
-
-    // Only a word that the real filter looks at, since the kernel may compute no other.
-    const unsigned words = launch.tested_words();
-    const int word = words == 0 ? 0 : std::countr_zero(words);
-    corner.mask = corner.value = {};
-    corner.mask[word] = 0x80000001;
-    corner.value[word] = 1;
     return corner;
 }
 
-/// Applies the filter to the hash of the message's own bytes, so that it checks the launch's layout too.
-class PlainCheck {
+/// Hashes the message's own bytes, so that the test covers the launch's layout too.
+class PlainHasher {
 public:
-    PlainCheck(const Launch& corner, const Messages& messages) : corner_(corner), messages_(messages) {}
+    PlainHasher(const Frame& frame, const Messages& messages) : frame_(frame), messages_(messages) {}
 
-    bool passes(const Hit& hit) {
+    Block digest_words(const Hit& hit) {
         const HashKind hash = messages_.hash;
+        const std::size_t block = traits(hash).block_bytes();
         const ByteView prefix = messages_.prefixes[hit.message];
-        const std::size_t whole = prefix.size() - prefix.size() % traits(hash).block_bytes();
-        if (absorbed_ != hit.message) {
-            prefix_state_ = starting_state(hash);
-            absorb(hash, prefix_state_, prefix.substr(0, whole));
-            absorbed_ = hit.message;
+        const ByteView suffix = messages_.suffix;
+        const std::size_t whole = prefix.size() - prefix.size() % block;
+        const auto [known, is_new] = after_prefix_.try_emplace(hit.message, traits(hash).initial);
+        if (is_new) {
+            absorb(hash, known->second, prefix.substr(0, whole));
         }
-        const Bytes nonce =
-            corner_.frame->segment.pattern.write(hit.index + messages_.space(hit.message).first_numeral());
-        HashState state = prefix_state_;
-        // In pieces: every thread runs this test, and a copy of a long suffix for each would add up.
+        HashState state = known->second;
+        const Bytes nonce = frame_.segment.pattern.write(hit.index + frame_.numeral_offset);
+        // A block at a time: every thread runs this test, and a copy of a long suffix for each would add up.
         Bytes rest = Bytes(prefix.substr(whole)) + nonce;
-        for (std::size_t at = 0; at < messages_.suffix.size(); at += kSuffixPieceBytes) {
-            rest.append(messages_.suffix, at, kSuffixPieceBytes);
-            const std::size_t ready = rest.size() - rest.size() % traits(hash).block_bytes();
+        for (std::size_t at = 0; at < suffix.size(); at += block) {
+            rest += suffix.substr(at, block);
+            const std::size_t ready = rest.size() - rest.size() % block;
             absorb(hash, state, ByteView(rest).substr(0, ready));
             rest.erase(0, ready);
         }
-        absorb(hash, state, rest + padding(hash, prefix.size() + nonce.size() + messages_.suffix.size()));
-        const Block words = read_block(hash, finish_hash(hash, state).bytes());
-        for (std::size_t i = 0; i < corner_.mask.size(); ++i) {
-            if ((words[i] & corner_.mask[i]) != corner_.value[i]) {
-                return false;
-            }
-        }
-        return true;
+        absorb(hash, state, rest + traits(hash).padding(prefix.size() + nonce.size() + suffix.size()));
+        return read_block(hash, finish_hash(hash, state, frame_.links));
     }
 
 private:
-    const Launch& corner_;
+    const Frame& frame_;
     const Messages& messages_;
-    std::optional<MessageId> absorbed_;
-    HashState prefix_state_{};
+    std::map<MessageId, HashState> after_prefix_;
 };
 
 }  // namespace
 
 void require_known_answer(Executor& executor, std::uint64_t kernel, const Launch& launch,
                           const Messages& messages) {
-    const Launch corner = corner_of(launch);
+    Launch corner = corner_of(launch);
+    // Only a word that the real filter looks at, since the kernel may compute no other.
+    const int word = std::countr_zero(std::max(launch.tested_words(), 1U));
     // At the top of the index space, rows that were rounded out wrap around. Their numerals mean nothing.
-    const Index first_numeral = messages.space(launch.messages[0]).first_numeral();
-    const auto wraps = [&](const Hit& hit) {
-        return hit.index + first_numeral < launch.origin + first_numeral;
-    };
+    const Index offset = launch.frame->numeral_offset;
+    const auto wraps = [&](const Hit& hit) { return hit.index + offset < launch.origin + offset; };
 
-    executor.submit(corner, kernel);
-    std::vector<Hit> got;
-    for (const GridHit& hit : executor.collect().value_or(std::vector<GridHit>{})) {
-        got.push_back(corner.locate(hit));
-    }
-    std::vector<Hit> expected;
-    PlainCheck check(corner, messages);
+    std::map<Hit, WideWord> answers;
+    PlainHasher hasher(*launch.frame, messages);
     for (std::uint32_t candidate = 0; candidate < corner.candidates(); ++candidate) {
         for (std::uint32_t y = 0; y < corner.y.count; ++y) {
-            if (const Hit hit = corner.locate({candidate, corner.y.first + y}); check.passes(hit)) {
-                expected.push_back(hit);
+            if (const Hit hit = corner.locate({candidate, corner.y.first + y}); !wraps(hit)) {
+                answers[hit] = hasher.digest_words(hit)[word];
             }
         }
     }
-    for (auto* hits : {&got, &expected}) {
-        std::erase_if(*hits, wraps);
-        std::sort(hits->begin(), hits->end());
-    }
-    if (got != expected) {
-        throw ResourceError("it failed its known-answer test for " + std::string(traits(messages.hash).name));
+
+    // The first hash passes one filter by all its bits and fails the other, so even a single hash is a test.
+    const WideWord first = answers.begin()->second;
+    const WideWord every_bit = ~WideWord{0} >> (64 - 8 * traits(messages.hash).word_bytes);
+    constexpr WideWord two_bits = 0x80000001;
+    for (const auto& [mask, value] : {std::pair{every_bit, first}, std::pair{two_bits, ~first & two_bits}}) {
+        corner.mask = corner.value = {};
+        corner.mask[word] = mask;
+        corner.value[word] = value;
+        executor.submit(corner, kernel);
+        std::vector<Hit> got;
+        for (const GridHit& hit : executor.collect({}).value_or(std::vector<GridHit>{})) {
+            got.push_back(corner.locate(hit));
+        }
+        std::erase_if(got, wraps);
+        std::sort(got.begin(), got.end());
+        std::vector<Hit> expected;
+        for (const auto& [hit, answer] : answers) {
+            if ((answer & mask) == value) {
+                expected.push_back(hit);
+            }
+        }
+        if (got != expected) {
+            throw ResourceError("it failed its known-answer test for " +
+                                std::string(traits(messages.hash).name));
+        }
     }
 }
 

@@ -5,8 +5,8 @@
 
 namespace noncegrid {
 
-/// Runs a corner of `launch` on the idle `executor`, under a filter that a quarter of all hashes pass, and
-/// throws ResourceError unless the hits are those of plain hashing.
+/// Runs a corner of `launch` on the idle `executor`, and throws ResourceError unless the hits are those of
+/// plain hashing.
 void require_known_answer(Executor& executor, std::uint64_t kernel, const Launch& launch,
                           const Messages& messages);
 

@@ -1,6 +1,11 @@
 #include "grid/launch.hpp"
 
 #include <algorithm>
+#include <cassert>
+#include <stdexcept>
+
+#include "codegen/interpreter.hpp"
+#include "hashes/plain_hash.hpp"
 
 namespace noncegrid {
 namespace {
@@ -80,7 +85,30 @@ unsigned Launch::tested_words() const {
     return words;
 }
 
+WideWord Launch::input(const Node& input, std::size_t place) const {
+    const HashTraits& hash = traits(frame->hash);
+    const auto word = static_cast<std::size_t>(input.immediate);
+    switch (input.op) {
+        case Op::midstate:
+            return heads[place].state[word];
+        case Op::window:
+            return word < hash.block_words ? heads[place].block[word] : second_block[word - hash.block_words];
+        case Op::tail:
+            return read_block(frame->hash,
+                              ByteView(frame->tail).substr(word * hash.word_bytes, hash.word_bytes))[0];
+        case Op::link:
+            return frame->link_blocks[word / hash.block_words].words[word % hash.block_words];
+        case Op::filter_mask:
+            return mask[word];
+        case Op::filter_value:
+            return value[word];
+        default:
+            throw std::logic_error("a launch holds no such input");
+    }
+}
+
 void Launch::set_filter(const Filter& filter) {
+    assert(filter.mask.size() == traits(frame->hash).digest_bytes());
     std::copy_n(read_block(frame->hash, filter.mask.bytes()).begin(), mask.size(), mask.begin());
     std::copy_n(read_block(frame->hash, filter.value.bytes()).begin(), value.size(), value.begin());
 }
@@ -91,16 +119,67 @@ Launch first_launch(const std::shared_ptr<const Messages>& messages, std::span<c
                   .messages = {group.begin(), group.end()}};
     launch.from_list = messages->prefixes.size() > 1;
     const Frame& frame = *launch.frame;
-    range.last = std::min(range.last, frame.segment.indices.last);
+    assert(frame.segment.indices.contains(range.first));
+range.last = std::min(range.last, frame.segment.indices.last);
 
-    const Index numeral = range.first + messages->space(group[0]).first_numeral();
+    const Index numeral = range.first + frame.numeral_offset;
     const std::uint64_t area = std::uint64_t{frame.x.size} * frame.y.size;
     const auto first = static_cast<std::uint64_t>(numeral % area);
     const auto wanted = static_cast<std::uint64_t>(range.head(area - first).size());
     launch.indices = range.head(fit_rectangle(launch, first, first + wanted - 1) - first + 1);
     launch.origin = range.first - first;
+    assert(std::uint64_t{launch.x.count} * group.size() <= kMostCandidates);
+    assert(launch.x.first + launch.x.count <= frame.x.size &&
+           launch.y.first + launch.y.count <= frame.y.size);
     fill_heads(launch, messages, numeral, cache);
     return launch;
+}
+
+Shape specialised_shape(const Launch& launch) {
+    const Frame& frame = *launch.frame;
+    // A list's first block is read whole for each x, so prefixes of all lengths can share one kernel.
+    const WordSet list_words =
+        launch.from_list && frame.shares_schedule() ? first_words(traits(frame.hash).block_words) : 0;
+    Shape shape{.hash = frame.hash,
+                .window_blocks = frame.window_blocks,
+                .x_words = frame.x.word_mask() | list_words,
+                .y_words = frame.y.word_mask(),
+                .zero_words = frame.zero_words,
+                .many_messages = launch.from_list,
+                .tail = frame.tail_blocks == 0   ? TailKind::none
+                        : frame.tail_blocks == 1 ? TailKind::one_block
+                                                 : TailKind::looped,
+                .tested_words = std::max(launch.tested_words(), 1U)};
+    for (const Link& link : frame.links) {
+        shape.links.push_back(
+            {Bytes(link.before.size(), '\0'), link.offset, link.length, Bytes(link.after.size(), '\0')});
+    }
+    return shape;
+}
+
+Shape generic_shape(const Launch& launch) {
+    const HashTraits& hash = traits(launch.frame->hash);
+    Shape shape = specialised_shape(launch);
+    shape.x_words = shape.y_words = first_words(shape.window_blocks * hash.block_words);
+    shape.zero_words = 0;
+    shape.many_messages = true;
+    shape.tail = TailKind::looped;
+    shape.tested_words = (1U << hash.digest_words) - 1;
+    return shape;
+}
+
+std::vector<WideWord> compute_job_values(const Program& program, const Launch& launch) {
+    const auto run = [&]<class Word>(Word) {
+        Interpreter<Word> machine(program, 1);
+        machine.run(Stage::job, 1,
+                    [&](const Node& input, std::size_t /*lane*/) { return launch.input(input, 0); });
+        std::vector<WideWord> values;
+        for (const NodeId id : program.exports(Stage::job)) {
+            values.push_back(machine[id][0]);
+        }
+        return values;
+    };
+    return traits(launch.frame->hash).word_bytes == 8 ? run(std::uint64_t{}) : run(std::uint32_t{});
 }
 
 }  // namespace noncegrid

@@ -43,8 +43,8 @@ struct Launch {
     Extent y;
 
     /// A hash passes if (word & mask) == value for each word of its digest.
-    HashState mask{};
-    HashState value{};
+    DigestWords mask{};
+    DigestWords value{};
 
     /// The indices that were asked for. The rectangle may be a little larger; hits outside them are dropped.
     Range indices;
@@ -59,11 +59,20 @@ struct Launch {
     /// Bit i is set if the filter looks at word i of the digest.
     unsigned tested_words() const;
     void set_filter(const Filter& filter);
+    /// The word that a program's input stands for, in the message at `place`. Not for digits.
+    WideWord input(const Node& input, std::size_t place) const;
 };
 
 /// The launch for as many of the first indices of `range` as one rectangle holds. `group` lists messages
 /// whose prefixes have one length.
 Launch first_launch(const std::shared_ptr<const Messages>& messages, std::span<const MessageId> group,
                     Range range, const SplitPolicy& policy, FrameCache& cache);
+
+Shape specialised_shape(const Launch& launch);
+/// A shape in which every word may vary. Two of them serve all launches of a hash and a chain.
+Shape generic_shape(const Launch& launch);
+
+/// The host's part of a launch: the exports of the program's job stage.
+std::vector<WideWord> compute_job_values(const Program& program, const Launch& launch);
 
 }  // namespace noncegrid

@@ -1,43 +1,69 @@
-// The hashes that noncegrid searches, and their sizes.
+// The hashes that noncegrid searches, and their sizes, for code that needs none of their rounds.
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
 #include <string_view>
+
+#include "base/bytes.hpp"
 
 namespace noncegrid {
 
-enum class HashKind { sha256, sha256d, sha1, sha512 };
+/// A row of the table in table.hpp. Only the rows that other code asks for have a name here.
+enum class HashKind : std::uint8_t { sha256, sha256d, sha1, sha512, keccak256 };
 
 inline constexpr std::array kHashKinds{HashKind::sha256, HashKind::sha256d, HashKind::sha1, HashKind::sha512};
 
-/// Every one of them takes blocks of 16 big-endian words, and ends its padding with a length of two words.
-inline constexpr std::size_t kBlockWords = 16;
+/// Holds a word of any hash; 32-bit words use the low half.
+using WideWord = std::uint64_t;
+/// These have room for any hash's.
+using HashState = std::array<WideWord, 25>;
+using Block = std::array<WideWord, 17>;
+using DigestWords = std::array<WideWord, 8>;
 
+/// A row of the table, with the constants of its struct, which operations.hpp explains.
 struct HashTraits {
     std::string_view name;
-    std::size_t word_bytes;
-    std::size_t state_words;
-    std::size_t rounds;
+    /// The name by which the verifier asks another library for the hash.
+    std::string_view judge;
     /// The time for one block, relative to SHA-256. It sizes work before a rate has been measured.
     double block_cost;
+    /// Whether the digest is hashed once more.
+    bool twice;
 
-    constexpr std::size_t block_bytes() const { return kBlockWords * word_bytes; }
-    constexpr std::size_t digest_bytes() const { return state_words * word_bytes; }
-    constexpr std::size_t padded_blocks(std::size_t message_bytes) const {
-        return (message_bytes + 2 * word_bytes) / block_bytes() + 1;
+    std::size_t word_bytes;
+    std::endian order;
+    std::size_t state_words;
+    std::size_t block_words;
+    std::size_t digest_words;
+    std::size_t steps;
+    HashState initial;
+    Bytes (*padding)(std::size_t message_bytes);
+
+    std::size_t block_bytes() const { return block_words * word_bytes; }
+    std::size_t digest_bytes() const { return digest_words * word_bytes; }
+    std::size_t padded_blocks(std::size_t message_bytes) const {
+        return (message_bytes + padding(message_bytes).size()) / block_bytes();
+    }
+    /// How far a word's `byte`-th byte is shifted in its value.
+    unsigned shift_of(std::size_t byte) const {
+        return static_cast<unsigned>(8 * (order == std::endian::big ? word_bytes - 1 - byte : byte));
     }
 };
 
-constexpr HashTraits traits(HashKind kind) {
-    constexpr std::array<HashTraits, 4> all{{{"sha256", 4, 8, 64, 1},
-                                             {"sha256d", 4, 8, 64, 1},
-                                             {"sha1", 4, 5, 80, 0.5},
-                                             {"sha512", 8, 8, 80, 3}}};
-    return all[static_cast<std::size_t>(kind)];
-}
+const HashTraits& traits(HashKind kind);
 
-/// Reads a name in any case, with or without a hyphen.
+/// Every row, in the table's order.
+std::span<const HashKind> all_hashes();
+
+/// For help texts: "sha256 (the default), sha256d, … or sha3-256".
+std::string hash_names();
+
+/// Reads a name in any case, with or without hyphens. Throws InputError.
 HashKind parse_hash_kind(std::string_view name);
 
 }  // namespace noncegrid

@@ -3,8 +3,9 @@
 
 #include <compare>
 #include <cstddef>
+#include <vector>
 
-#include "base/bytes.hpp"
+#include "hashes/hash_kind.hpp"
 
 namespace noncegrid {
 
@@ -20,6 +21,21 @@ struct Link {
     Bytes message(ByteView digest) const { return before + Bytes(digest.substr(offset, length)) + after; }
 
     friend auto operator<=>(const Link&, const Link&) = default;
+};
+
+/// The links that a row of the table has by itself: one for a hash that is taken twice.
+inline std::vector<Link> own_links(HashKind hash) {
+    return std::vector<Link>(traits(hash).twice ? 1 : 0, {"", 0, traits(hash).digest_bytes(), ""});
+}
+
+/// A link as the code that computes it needs it.
+struct LinkBlock {
+    /// Bytes `offset` to `offset + length` of the digest go to byte `at` of the block.
+    std::size_t at;
+    std::size_t offset;
+    std::size_t length;
+    /// The padded message, with zeros in their place.
+    Block words;
 };
 
 }  // namespace noncegrid

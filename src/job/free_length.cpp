@@ -35,6 +35,14 @@ LengthOption weigh(const HashTraits& hash, double radix, std::size_t prefix, std
     const std::size_t block_start = block * hash.block_bytes();
     const auto values = [&](std::size_t digits) { return std::pow(radix, static_cast<double>(digits)); };
 
+    if (hash.steps == 0) {
+        // A block is taken in at once, so only the number of blocks counts. The lowest digits should lie in
+        // one.
+        const bool straddles = prefix < block_start && values(end - block_start) < kFewestXY;
+        return {length, 0, 0,
+                static_cast<double>(hash.padded_blocks(end + suffix) - block) + (straddles ? 0.5 : 0)};
+    }
+
     std::size_t y_digits = 1;
     while (y_digits < length && values(y_digits) < kFewestY) {
         ++y_digits;
@@ -48,8 +56,8 @@ LengthOption weigh(const HashTraits& hash, double radix, std::size_t prefix, std
 
     const std::size_t y_block = y_start / hash.block_bytes();
     const std::size_t skipped_rounds = y_start % hash.block_bytes() / hash.word_bytes;
-    const std::size_t live_rounds = (block - y_block + 1) * hash.rounds - skipped_rounds;
-    const std::size_t tail_rounds = (hash.padded_blocks(end + suffix) - block - 1) * hash.rounds;
+    const std::size_t live_rounds = (block - y_block + 1) * hash.steps - skipped_rounds;
+    const std::size_t tail_rounds = (hash.padded_blocks(end + suffix) - block - 1) * hash.steps;
     const double cost =
         static_cast<double>(live_rounds) * (shared ? 1 : kOwnScheduleCost) + static_cast<double>(tail_rounds);
     return {length, y_digits, shared ? block_start - prefix : 0, cost};

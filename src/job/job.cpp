@@ -17,8 +17,7 @@ Index Messages::last_index() const {
 }
 
 double Messages::cost() const {
-    const std::size_t blocks =
-        traits(hash).padded_blocks(suffix.size()) + (hash == HashKind::sha256d ? 1 : 0);
+    const std::size_t blocks = traits(hash).padded_blocks(suffix.size()) + links().size();
     return static_cast<double>(blocks) * traits(hash).block_cost;
 }
 
@@ -31,6 +30,16 @@ void Messages::validate() const {
             throw InputError(fmt::format("the message has {} bytes; the limit is {} MiB",
                                          prefix.size() + suffix.size(), kMaxMessageBytes >> 20));
         }
+    }
+    const auto fits = [&](const Link& link) {
+        const std::size_t size = traits(hash).digest_bytes();
+        return link.offset < size && link.length > 0 && link.length <= size - link.offset &&
+               traits(hash).padded_blocks(link.message_bytes()) == 1;
+    };
+    if (chain.size() > (traits(hash).twice ? 0 : kMaxLinks) ||
+        !std::all_of(chain.begin(), chain.end(), fits)) {
+        throw InputError(fmt::format(
+            "a chain adds at most {} hashes, each of one block that holds part of a digest", kMaxLinks));
     }
     if (spaces.size() != 1 && spaces.size() != traits(hash).block_bytes()) {
         throw InputError("the nonce spaces do not fit the hash's block size");

@@ -17,6 +17,8 @@ namespace noncegrid {
 inline constexpr std::size_t kMaxMessageBytes = 4 << 20;
 inline constexpr std::size_t kMaxMessages = 10'000'000;
 
+inline constexpr std::size_t kMaxLinks = 3;
+
 using MessageId = std::uint32_t;
 
 /// The bytes prefix + nonce + suffix for each prefix and index, and the hash that is taken of them.
@@ -34,6 +36,8 @@ struct Messages {
     const NonceSpace& space(MessageId id) const { return spaces[prefixes[id].size() % spaces.size()]; }
     Bytes bytes(MessageId id, Index index) const { return prefixes[id] + space(id).nonce(index) + suffix; }
 
+    /// The chain, or the one link of a hash that is taken twice.
+    std::vector<Link> links() const { return chain.empty() ? own_links(hash) : chain; }
     /// The last index that every message has.
     Index last_index() const;
     /// The rough time for one hash, in SHA-256 blocks.

@@ -35,13 +35,12 @@ Launch typical_launch(const Request& request, double expected_hashes, const Laun
     range.first = std::max(range.first, frame->segment.indices.first);
 
     const double hashes = policy.launch_blocks / frame->cost() / static_cast<double>(group.size());
-    const Index first_numeral = messages->space(0).first_numeral();
+
     // The first step may be a scrap that only reaches the next row.
-    Range step = next_step(*frame, first_numeral, range, static_cast<double>(frame->low().size), policy);
+    Range step = next_step(*frame, range, static_cast<double>(frame->low().size), policy);
     const bool scrap =
         step.size() < frame->low().size && step.last < std::min(range.last, frame->segment.indices.last);
-    step =
-        next_step(*frame, first_numeral, {scrap ? step.last + 1 : range.first, range.last}, hashes, policy);
+    step = next_step(*frame, {scrap ? step.last + 1 : range.first, range.last}, hashes, policy);
     Launch launch = first_launch(messages, group, step, policy.split, cache);
     launch.set_filter(usual_filter(*request.job));
     return launch;
@@ -59,12 +58,14 @@ Explanation explain(const Request& request, const Hardware& hardware) {
         gpu::own_shape_helps(plan.launch) ? specialised_shape(plan.launch) : generic_shape(plan.launch);
     plan.tuning = hardware.kernel.applied_to(device ? gpu::preferred_tuning(plan.shape, *device)
                                                     : default_tuning(plan.shape, {}));
-    plan.geometry = naming("--block", [&] { return search_geometry(plan.launch, plan.tuning, limits); });
+    plan.geometry = naming("--block", [&] {
+        return search_geometry(plan.launch, plan.tuning.block, plan.tuning.candidates_per_thread, limits);
+    });
 
-    const Program program = build_program(plan.shape, plan.tuning);
-    plan.shared_bytes =
-        tile_rows(program, plan.tuning) * row_words(program) * traits(plan.shape.hash).word_bytes;
-    plan.instructions = count_instructions(program, plan.launch.frame->tail_blocks);
+    const KernelPlan kernel(plan.shape, plan.tuning);
+    plan.shared_bytes = kernel.shared_bytes();
+    plan.sliced = kernel.sliced;
+    plan.instructions = count_instructions(kernel, plan.launch.frame->tail_blocks);
     plan.alu_bound = alu_bound(limits, plan.instructions.alu);
     return plan;
 }

@@ -1,8 +1,8 @@
 // How a search would run on a GPU, worked out without running it.
 #pragma once
 
-#include "codegen/program.hpp"
 #include "cuda/driver.hpp"
+#include "cuda/lowering.hpp"
 #include "search/hardware.hpp"
 
 namespace noncegrid {
@@ -17,6 +17,7 @@ struct Explanation {
     Tuning tuning;
     SearchGeometry geometry;
     std::size_t shared_bytes = 0;
+    bool sliced = false;
     InstructionCount instructions;
     /// Hashes a second.
     double alu_bound = 0;

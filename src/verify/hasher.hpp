@@ -1,40 +1,41 @@
-// Hashing by OpenSSL: the judge of every result. It shares no code with the planner or the engines.
+// Hashing by OpenSSL, or by Crypto++ where OpenSSL lacks the hash: the judge of every result. It shares no
+// code with the search.
 #pragma once
 
 #include <memory>
+#include <vector>
 
-#include "hashes/hash_kind.hpp"
+#include "hashes/link.hpp"
 #include "job/digest.hpp"
-
-struct evp_md_st;
-struct evp_md_ctx_st;
 
 namespace noncegrid {
 
-/// Reuses its OpenSSL contexts, so it serves one thread at a time.
+/// Reuses its library's state, so it serves one thread at a time.
 class Hasher {
 public:
-    explicit Hasher(HashKind kind);
+    /// Every digest goes through the `chain`.
+    explicit Hasher(HashKind kind, std::vector<Link> chain = {});
 
     Digest hash(ByteView message);
 
     /// Absorbs a prefix once, for any number of `hash_after_prefix` calls.
-    void set_prefix(ByteView prefix);
+    void set_prefix(ByteView prefix) { judge_->set_prefix(prefix); }
     Digest hash_after_prefix(ByteView middle, ByteView end);
 
-private:
-    struct Free {
-        void operator()(evp_md_st* method) const;
-        void operator()(evp_md_ctx_st* context) const;
+    /// A library's one hash.
+    class Judge {
+    public:
+        virtual ~Judge() = default;
+        virtual Digest hash(ByteView message) = 0;
+        virtual void set_prefix(ByteView prefix) = 0;
+        virtual Digest hash_after_prefix(ByteView middle, ByteView end) = 0;
     };
 
-    void start(evp_md_ctx_st* context, ByteView bytes);
-    Digest finish();
+private:
+    Digest through_links(Digest digest);
 
-    HashKind kind_;
-    std::unique_ptr<evp_md_st, Free> method_;
-    std::unique_ptr<evp_md_ctx_st, Free> context_;
-    std::unique_ptr<evp_md_ctx_st, Free> prefix_;
+    std::unique_ptr<Judge> judge_;
+    std::vector<Link> links_;
 };
 
 inline Digest openssl_hash(HashKind kind, ByteView message) {

@@ -2,7 +2,8 @@
 
 namespace noncegrid {
 
-Verifier::Verifier(std::shared_ptr<const Job> job) : job_(std::move(job)), hasher_(job_->messages.hash) {}
+Verifier::Verifier(std::shared_ptr<const Job> job)
+    : job_(std::move(job)), hasher_(job_->messages.hash, job_->messages.chain) {}
 
 Verifier::Finding Verifier::examine(const Hit& hit) {
     const Messages& messages = job_->messages;

@@ -15,7 +15,7 @@ std::vector<std::unique_ptr<BatchHasher>> host_hashers(HashKind hash) {
 }
 
 TEST(BatchHashers, MatchOpensslAtEveryLength) {
-    for (const HashKind hash : kHashKinds) {
+    for (const HashKind hash : all_hashes()) {
         for (const auto& hasher : host_hashers(hash)) {
             SCOPED_TRACE(traits(hash).name);
             test::expect_openssl_digests(*hasher, hash);
@@ -24,7 +24,7 @@ TEST(BatchHashers, MatchOpensslAtEveryLength) {
 }
 
 TEST(BatchHashers, MatchNistsShortAndLongMessages) {
-    for (const HashKind hash : kHashKinds) {
+    for (const HashKind hash : all_hashes()) {
         for (const auto& hasher : host_hashers(hash)) {
             SCOPED_TRACE(traits(hash).name);
             ASSERT_TRUE(test::expect_nist_digests(*hasher, hash)) << "install python3-cryptography-vectors";

@@ -2,19 +2,17 @@
 
 #include "batch/cuda_device.hpp"
 #include "cuda/nvrtc.hpp"
+#include "tests/support/kernels/gpu.hpp"
 
 namespace noncegrid {
 namespace {
 
-// Every kernel's source holds all the thread functions, so these two cover the text of all.
-TEST(BatchSource, CompilesForAnOldAndANewGpu) {
-    try {
-        gpu::nvrtc_version();
-    } catch (const ResourceError& missing) {
-        GTEST_SKIP() << missing.what();
-    }
+using BatchSource = test::WithNvrtc;
+
+// Between them, these two hold the text of every batch kernel.
+TEST_F(BatchSource, CompilesForAnOldAndANewGpu) {
     for (const auto& [kernel, architecture] :
-         {std::pair{BatchKernel::slices_sha1, 75}, std::pair{BatchKernel::hash_2d, 120}}) {
+         {std::pair{slices_kernel(HashKind::keccak256), 75}, std::pair{BatchKernel::hash_2d, 120}}) {
         const Bytes image =
             gpu::nvrtc_compile(gpu::batch_kernel_source(kernel), architecture, {"--std=c++17"});
         EXPECT_NE(image.find("batch_kernel"), Bytes::npos);

@@ -64,8 +64,7 @@ std::vector<std::string> choices_among(const std::vector<std::string>& usable) {
             engine.name == "portable" || std::count(usable.begin(), usable.end(), engine.name) > 0;
     }
     std::vector<std::string> choices;
-    choices.reserve(kHashKinds.size());
-    for (const HashKind hash : kHashKinds) {
+    for (const HashKind hash : {HashKind::sha256, HashKind::sha256d, HashKind::sha1, HashKind::sha512}) {
         choices.push_back(fastest_engine(engines, hash));
     }
     return choices;

@@ -1,4 +1,4 @@
-#include "cpu/kept_states.hpp"
+#include "cpu/sha/kept_states.hpp"
 
 #include <gtest/gtest.h>
 

@@ -48,7 +48,7 @@ std::uint64_t expect_hits_of_openssl(Executor& executor, HashKind hash, const Re
     const std::uint64_t path = executor.prepare(launch).value();
     executor.submit(launch, path);
     std::vector<Hit> found;
-    for (const GridHit& hit : executor.collect().value_or(std::vector<GridHit>{})) {
+    for (const GridHit& hit : executor.collect({}).value_or(std::vector<GridHit>{})) {
         found.push_back(launch.locate(hit));
     }
     std::sort(found.begin(), found.end());
@@ -68,7 +68,9 @@ TEST_P(EveryEngine, HashesEveryPlaceOfYWithEitherAxisAcrossTheLanes) {
                 expect_hits_of_openssl(*executor, hash, {prefix, y_digits, {250, 35}, {14, 2}}, random);
             const auto tall =
                 expect_hits_of_openssl(*executor, hash, {prefix, y_digits, {15, 3}, {1, 35}}, random);
-            EXPECT_NE(wide, tall) << "each needs its own known-answer test";
+            // Only the SHA kernels can lay either axis across their lanes.
+            EXPECT_TRUE(wide != tall || traits(hash).steps == 0 || traits(hash).order == std::endian::little)
+                << "each needs its own known-answer test";
         }
     }
 }

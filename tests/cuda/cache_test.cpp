@@ -60,12 +60,10 @@ TEST(Autotuner, TriesFp64OnlyWhereItIsFast) {
     for (const bool fast : {false, true}) {
         const auto candidates = instruction_candidates({}, {80, fast}, {});
         EXPECT_EQ(
-            std::any_of(
-                candidates.begin(), candidates.end(),
-                [](const Tuning& tuning) {
-                    return count_instructions(build_program({.x_words = 1, .y_words = 2}, tuning), 0).fp64 >
-                           0;
-                }),
+            std::any_of(candidates.begin(), candidates.end(),
+                        [](const Tuning& tuning) {
+                            return count_instructions({{.x_words = 1, .y_words = 2}, tuning}, 0).fp64 > 0;
+                        }),
             fast);
     }
 }

@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 
 #include <filesystem>
+#include <map>
 
 #include "base/subprocess.hpp"
 #include "bench/suite.hpp"
@@ -12,6 +13,7 @@
 #include "grid/grid_backend.hpp"
 #include "search/explanation.hpp"
 #include "tests/support/exact_hits.hpp"
+#include "tests/support/kernels/gpu.hpp"
 
 namespace noncegrid {
 namespace {
@@ -23,12 +25,14 @@ public:
     HostCompiledExecutor(Tuning tuning, bool generic) : tuning_(std::move(tuning)), generic_(generic) {}
 
     BackendInfo info(HashKind /*hash*/) const override { return {}; }
-    LaunchPolicy launch_policy(HashKind /*hash*/) const override { return {}; }
+    LaunchPolicy launch_policy(HashKind hash) const override {
+        return {.split = is_bitwise(hash) ? SplitPolicy{.fewest_y = 4, .most_y = 4} : SplitPolicy{}};
+    }
 
     std::optional<std::uint64_t> prepare(const Launch& launch) override {
         const Shape shape = generic_ ? generic_shape(launch) : specialised_shape(launch);
-        if (!library_ || shape != program_.shape) {
-            program_ = build_program(shape, tuning_);
+        if (!library_ || shape != plan_->shape) {
+            plan_.emplace(shape, tuning_);
             compile_and_load();
         }
         return 0;
@@ -36,16 +40,19 @@ public:
 
     void submit(const Launch& launch, std::uint64_t /*kernel*/) override {
         const SearchGeometry geometry =
-            search_geometry(launch, tuning_, {.multiprocessors = 1, .threads_per_multiprocessor = 16});
+            search_geometry(launch, tuning_.block, tuning_.candidates_per_thread,
+                            {.multiprocessors = 1, .threads_per_multiprocessor = 64});
         const Bytes digits = gpu::pack_digits(*launch.frame);
         const Bytes heads = gpu::pack_heads(launch);
-        const Bytes job = gpu::pack_job_values(program_, launch);
+        const Bytes job = gpu::pack_job_values(plan_->program, launch);
         std::vector<DeviceHit> hits(1 + std::size_t{launch.candidates()} * launch.y.count);
         SearchArguments arguments = gpu::search_arguments(launch, geometry, hits.size() - 1);
         arguments.digits = reinterpret_cast<const DeviceDigit*>(digits.data());
         arguments.heads = heads.data();
         arguments.tail = gpu::tail_bytes(*launch.frame).data();
         arguments.hits = hits.data();
+        const unsigned long long aborted = 0;
+        arguments.aborted = &aborted;
         using Entry = void (*)(unsigned, unsigned, const SearchArguments*, const void*);
         reinterpret_cast<Entry>(dlsym(library_.get(), "run_search"))(geometry.grid.x, geometry.grid.y,
                                                                      &arguments, job.data());
@@ -55,16 +62,16 @@ public:
         }
     }
 
-    std::optional<std::vector<GridHit>> collect() override { return hits_; }
+    std::optional<std::vector<GridHit>> collect(const std::stop_token& /*stop*/) override { return hits_; }
 
 private:
     void compile_and_load() {
         const std::string path =
-            testing::TempDir() + program_.shape.key() + "-" + std::to_string(getpid()) + ".so";
+            testing::TempDir() + plan_->shape.key() + "-" + std::to_string(getpid()) + ".so";
         const ProgramResult compiler =
-            run_program({NONCEGRID_COMPILER, "-std=c++17", "-shared", "-fPIC", "-pthread", "-w", "-include",
-                         NONCEGRID_HOST_CUDA, "-o", path, "-x", "c++", "-"},
-                        emit_search_kernel(program_, tuning_) + "HOST_CUDA_ENTRY\n", 1 << 20);
+            run_program({NONCEGRID_COMPILER, "-std=c++17", "-shared", "-fPIC", "-fvisibility=hidden", "-w",
+                         "-include", NONCEGRID_HOST_CUDA, "-o", path, "-x", "c++", "-"},
+                        emit_search_kernel(*plan_) + "HOST_CUDA_ENTRY\n", 1 << 20);
         library_ = {compiler.status == 0 ? dlopen(path.c_str(), RTLD_NOW) : nullptr,
                     [](void* library) { library != nullptr ? dlclose(library) : 0; }};
         std::filesystem::remove(path);
@@ -75,7 +82,7 @@ private:
 
     Tuning tuning_;
     bool generic_;
-    Program program_;
+    std::optional<KernelPlan> plan_;
     std::shared_ptr<void> library_;
     std::vector<GridHit> hits_;
 };
@@ -113,35 +120,39 @@ TEST(EmittedSource, OfTheGenericShapeWithALoopedTailFindsExactHitsAsHostCode) {
                          {HashKind::sha512, {"abc"}, Bytes(300, 's'), {space}}, {900, 2100});
 }
 
-using EveryArchitecture = testing::TestWithParam<int>;
+TEST(EmittedSource, ForMd5FindsExactHitsAsHostCode) {
+    const NonceSpace space = NonceSpace::padded(Alphabet::named("digits"), 9);
+    expect_exact_on_host("1111-r0-s0-b5x1x1-t64-c4-m0", false, {parse_hash_kind("md5"), {"abc"}, "", {space}},
+                         {900, 9100});
+}
+
+TEST(EmittedSource, WithALoopOfRoundsInsideTheTailsLoopFindsExactHitsAsHostCode) {
+    const NonceSpace space = NonceSpace::padded(Alphabet("abcd"), 9);
+    expect_exact_on_host("1111-r0-s0-b5x1x1-t64-c1-m0", true,
+                         {HashKind::keccak256, {"abc"}, Bytes(300, 's'), {space}}, {900, 1500});
+}
+
+TEST(EmittedSource, SlicedAcrossWarpsWithAChainFindsExactHitsAsHostCode) {
+    const NonceSpace space = NonceSpace::padded(Alphabet("abcd"), 9);
+    expect_exact_on_host("1111-r0-s0-b32x2x1-t3-c1-m0-w", false,
+                         {HashKind::keccak256, {"abc"}, "", {space}, {{"xy", 12, 20, "z"}}}, {800, 999});
+}
+
+class EveryArchitecture : public test::WithNvrtc, public testing::WithParamInterface<int> {};
 
 TEST_P(EveryArchitecture, NvrtcCompilesTheSearchKernel) {
-    try {
-        gpu::nvrtc_version();
-    } catch (const ResourceError& absent) {
-        GTEST_SKIP() << absent.what();
-    }
     // Each hash once, over the architectures; the first job uses the most instructions that depend on them.
-    const Shape shape = explain(standard_suite()[GetParam() == 80   ? 6
-                                                 : GetParam() == 86 ? 5
-                                                 : GetParam() == 89 ? 1
-                                                                    : 0]
-                                    .request,
-                                {BackendKind::emulate})
-                            .shape;
+    std::map<int, std::size_t> job{{75, 8}, {80, 6}, {86, 5}, {89, 1}, {100, 7}};
+    const Shape shape = explain(standard_suite()[job[GetParam()]].request, {BackendKind::emulate}).shape;
     Tuning tuning = default_tuning(shape, {GetParam(), false});
     tuning.round_styles = "14";
-    const Bytes image = gpu::nvrtc_compile(emit_search_kernel(build_program(shape, tuning), tuning),
-                                           GetParam(), {"--std=c++17"});
+    const Bytes image = gpu::nvrtc_compile(emit_search_kernel({shape, tuning}), GetParam(), {"--std=c++17"});
     EXPECT_NE(image.find("search"), Bytes::npos);
 }
 
-TEST(Compiler, IsRefusedForADriverOrGpuThatIsTooOld) {
-    try {
-        gpu::nvrtc_version();
-    } catch (const ResourceError& absent) {
-        GTEST_SKIP() << absent.what();
-    }
+using Compiler = test::WithNvrtc;
+
+TEST_F(Compiler, IsRefusedForADriverOrGpuThatIsTooOld) {
     EXPECT_NO_THROW(gpu::require_working_compiler({.model = {80}, .driver_version = 99000}));
     EXPECT_THROW(gpu::require_working_compiler({.model = {80}, .driver_version = 10020}), ResourceError);
     EXPECT_THROW(gpu::require_working_compiler({.model = {20}, .driver_version = 99000}), ResourceError);

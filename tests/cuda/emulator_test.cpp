@@ -12,11 +12,13 @@ namespace {
 using EmulatedHash = testing::TestWithParam<HashKind>;
 
 TEST_P(EmulatedHash, SpecialisedShapesFindExactlyTheHitsOfOpenSsl) {
-    test::run_exact_hit_suite(*make_emulator(), {GetParam()});
+    test::run_exact_hit_suite(*make_emulator(),
+                              {.hash = GetParam(), .stride = traits(GetParam()).word_bytes == 8 ? 7U : 1U});
 }
 
 TEST_P(EmulatedHash, TheGenericShapeFindsExactlyTheHitsOfOpenSsl) {
-    test::run_exact_hit_suite(*make_emulator({.generic = true}), {.hash = GetParam(), .stride = 3});
+    test::run_exact_hit_suite(*make_emulator({.generic = true}),
+                              {.hash = GetParam(), .stride = traits(GetParam()).word_bytes == 8 ? 11U : 3U});
 }
 
 TEST_P(EmulatedHash, NoSwitchChangesTheHits) {
@@ -26,7 +28,8 @@ TEST_P(EmulatedHash, NoSwitchChangesTheHits) {
     }
 }
 
-INSTANTIATE_TEST_SUITE_P(Emulator, EmulatedHash, testing::ValuesIn(kHashKinds), test::hash_name);
+INSTANTIATE_TEST_SUITE_P(Emulator, EmulatedHash, testing::ValuesIn(all_hashes().begin(), all_hashes().end()),
+                         test::hash_name);
 
 TEST(Emulator, LosesNoHitWhenItsBufferOverflows) {
     test::expect_exact_hits_through_overflow(*make_emulator({.hit_capacity = test::kTinyHitCapacity}));

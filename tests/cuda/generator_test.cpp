@@ -11,11 +11,11 @@ Explanation plan_with(const Request& request, std::optional<Tuning> tuning) {
     return explain(request, {.backend = BackendKind::emulate, .kernel = {.tuning = std::move(tuning)}});
 }
 
-/// `limits` has one count for each job of the standard suite, in its order.
+/// `limits` has a count for each of the first jobs of the standard suite.
 void expect_alu_instructions(const std::optional<Tuning>& tuning, const std::vector<std::size_t>& limits) {
     const std::vector<BenchJob> suite = standard_suite();
-    ASSERT_EQ(suite.size(), limits.size());
-    for (std::size_t i = 0; i < suite.size(); ++i) {
+    ASSERT_GE(suite.size(), limits.size());
+    for (std::size_t i = 0; i < limits.size(); ++i) {
         const InstructionCount count = plan_with(suite[i].request, tuning).instructions;
         EXPECT_LE(count.alu, limits[i]) << suite[i].name;
         EXPECT_GE(count.alu, limits[i] * 95 / 100) << suite[i].name << ": the count misses something";
@@ -24,12 +24,12 @@ void expect_alu_instructions(const std::optional<Tuning>& tuning, const std::vec
 
 TEST(Generator, NeedsNoMoreAluInstructionsThanSeparatelyWrittenKernels) {
     // Counted in the machine code of separately written kernels, with fused rotates and IMAD additions.
-    expect_alu_instructions(Tuning{}, {502, 738, 904, 1809, 1502, 197, 1725});
+    expect_alu_instructions(Tuning{}, {502, 738, 904, 1809, 1502, 197, 1725, 97});
 }
 
 TEST(Generator, DefaultsForAnH100NeedNoMoreAluInstructionsThanTheKernelsThatWereTimed) {
     // Counted in NVRTC 13.0's machine code.
-    expect_alu_instructions(std::nullopt, {419, 583, 695, 1369, 1144, 198, 1724});
+    expect_alu_instructions(std::nullopt, {419, 583, 695, 1369, 1144, 198, 1724, 97, 2792});
 }
 
 TEST(Generator, EachStepOfTheLadderSavesAluInstructionsOrElseAdditions) {
@@ -48,8 +48,7 @@ TEST(Generator, KeepsOffTheFp64PipeWhereThatIsSlow) {
     for (const BenchJob& job : standard_suite()) {
         const Shape shape = plan_with(job.request, std::nullopt).shape;
         for (const GpuModel gpu : {GpuModel{89, false}, GpuModel{90, false}, GpuModel{120, false}}) {
-            EXPECT_EQ(count_instructions(build_program(shape, default_tuning(shape, gpu)), 0).fp64, 0)
-                << job.name;
+            EXPECT_EQ(count_instructions({shape, default_tuning(shape, gpu)}, 0).fp64, 0) << job.name;
         }
     }
 }
@@ -61,7 +60,8 @@ TEST(Generator, CodeDoesNotGrowWithTheMessage) {
                        Bytes(bytes, 's'),
                        {NonceSpace::padded(Alphabet::named("hex"), 16)}},
                       Target::leading_zeros(32, 64)};
-        return build_program(plan_with(bench_job("", job, {0, 1 << 30}).request, std::nullopt).shape, {})
+        return record_search(plan_with(bench_job("", job, {0, 1 << 30}).request, std::nullopt).shape)
+            .graph()
             .nodes.size();
     };
     EXPECT_LE(nodes(1 << 20), nodes(1 << 10) + 10);

@@ -12,7 +12,7 @@ namespace {
 using BatchOnGpu = test::OnGpu;
 
 std::shared_ptr<const BatchDevice> gpu_with_every_batch_kernel() {
-    std::vector<BatchKernel> kernels(kBatchKernels);
+    std::vector<BatchKernel> kernels(kLayoutKernels + all_hashes().size());
     for (std::size_t i = 0; i < kernels.size(); ++i) {
         kernels[i] = static_cast<BatchKernel>(i);
     }
@@ -26,8 +26,8 @@ TEST_F(BatchOnGpu, EveryLayoutMatchesOpenssl) {
 TEST_F(BatchOnGpu, ThreadsThatShareADeviceMatchOpensslAtEveryLength) {
     const auto device = gpu_with_every_batch_kernel();
     std::vector<std::future<void>> threads;
-    threads.reserve(kHashKinds.size());
-    for (const HashKind hash : kHashKinds) {
+    threads.reserve(all_hashes().size());
+    for (const HashKind hash : all_hashes()) {
         threads.push_back(std::async(std::launch::async, [&device, hash] {
             test::expect_openssl_digests(*device_hashers(device, hash)(), hash);
         }));
@@ -39,7 +39,7 @@ TEST_F(BatchOnGpu, ThreadsThatShareADeviceMatchOpensslAtEveryLength) {
 
 TEST_F(BatchOnGpu, MatchesNistsShortAndLongMessages) {
     const auto device = gpu_with_every_batch_kernel();
-    for (const HashKind hash : kHashKinds) {
+    for (const HashKind hash : all_hashes()) {
         if (!test::expect_nist_digests(*device_hashers(device, hash)(), hash)) {
             GTEST_SKIP() << "python3-cryptography-vectors is not installed";
         }

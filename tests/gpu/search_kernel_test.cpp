@@ -16,11 +16,12 @@ protected:
 };
 
 std::string hash_and_case_name(const testing::TestParamInfo<HashAndCase>& info) {
-    return std::string(traits(std::get<0>(info.param)).name) + "_" + std::to_string(std::get<1>(info.param));
+    return test::hash_name({std::get<0>(info.param), 0}) + "_" + std::to_string(std::get<1>(info.param));
 }
 
 auto every_hash_and(std::size_t cases) {
-    return testing::Combine(testing::ValuesIn(kHashKinds), testing::Range<std::size_t>(0, cases));
+    return testing::Combine(testing::ValuesIn(all_hashes().begin(), all_hashes().end()),
+                            testing::Range<std::size_t>(0, cases));
 }
 
 using ExactHitsOnGpu = SearchKernelCase;
@@ -32,7 +33,9 @@ TEST_P(ExactHitsOnGpu, SpecialisedShapes) {
 }
 
 TEST_P(ExactHitsOnGpu, GenericShape) {
-    test::exact_hit_checks()[nth()].run(*gpu::make_backend(gpu::Context(0), {.generic = true}), {hash()});
+    // Only a chain needs a kernel of its own.
+const test::ExactHitCheck& check = test::exact_hit_checks()[nth()];
+check.run(*gpu::make_backend(gpu::Context(0), {.generic = true}), {hash(), std::string_view(check.name) == "Chains" ? 11U : 1U});
 }
 
 INSTANTIATE_TEST_SUITE_P(Search, ExactHitsOnGpu, every_hash_and(test::exact_hit_checks().size()),

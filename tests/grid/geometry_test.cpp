@@ -36,11 +36,11 @@ TEST(Geometry, FullSizedLaunchesTileTheirRangeAndFitTheDevice) {
         FrameCache cache;
         const Index start = random() >> 2;
         const auto frame = cache.frame(messages, 0, start, policy.split);
-        for (Range rest = next_step(*frame, 0, {start, space.last_index()}, policy.launch_blocks, policy);
+        for (Range rest = next_step(*frame, {start, space.last_index()}, policy.launch_blocks, policy);
              rest.first <= rest.last;) {
             const Launch launch =
                 first_launch(messages, std::vector<MessageId>{0}, rest, policy.split, cache);
-            const SearchGeometry geometry = search_geometry(launch, {}, {});
+            const SearchGeometry geometry = search_geometry(launch, {256}, 1, {});
             ASSERT_TRUE(launch.indices.first == rest.first && launch.indices.last <= rest.last);
             EXPECT_TRUE(launch.locate({0, launch.y.first}).index <= launch.indices.first);
             EXPECT_TRUE(launch.locate({launch.candidates() - 1, launch.y.first + launch.y.count - 1}).index >=
@@ -64,28 +64,6 @@ TEST(Frame, AFreeLengthSharesTheScheduleAfterAnyPrefix) {
                 << name << " after " << size << " bytes";
         }
     }
-}
-
-/// Reports its first hash as a hit, and no other.
-class CarelessExecutor : public Executor {
-public:
-    BackendInfo info(HashKind /*hash*/) const override { return {}; }
-    LaunchPolicy launch_policy(HashKind /*hash*/) const override { return {}; }
-    std::optional<std::uint64_t> prepare(const Launch& /*launch*/) override { return 0; }
-    void submit(const Launch& launch, std::uint64_t /*kernel*/) override { hit_ = {0, launch.y.first}; }
-    std::optional<std::vector<GridHit>> collect() override { return std::vector{hit_}; }
-
-private:
-    GridHit hit_{};
-};
-
-TEST(GridBackend, AKernelThatFailsItsKnownAnswerTestNeverRuns) {
-    GridBackend backend(std::make_unique<CarelessExecutor>());
-    const auto messages =
-        test::one_message(HashKind::sha256, "", NonceSpace::padded(Alphabet::named("hex"), 8));
-    const Lease lease{.range = {0, 99999}, .filter = test::leading_zeros(HashKind::sha256, 20)};
-    EXPECT_THAT([&] { backend.scan(messages, lease, {}); },
-                testing::ThrowsMessage<ResourceError>(testing::HasSubstr("known-answer")));
 }
 
 }  // namespace

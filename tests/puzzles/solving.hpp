@@ -54,7 +54,7 @@ inline void expect_fast_layout(const Puzzle& puzzle, unsigned first_y_word) {
     const Frame frame = make_frame(puzzle.job.messages, 0, 0, {});
     EXPECT_TRUE(frame.shares_schedule());
     EXPECT_EQ(frame.tail_blocks, 0U);
-    EXPECT_EQ(std::countr_zero(frame.y.word_mask()), kBlockWords + first_y_word);
+    EXPECT_EQ(std::countr_zero(frame.y.word_mask()), traits(frame.hash).block_words + first_y_word);
     EXPECT_GE(frame.y.size, 512U);
     EXPECT_GE(std::uint64_t{frame.x.size} * frame.y.size, 1U << 30);
 }

@@ -28,7 +28,8 @@ Range around(Index centre, unsigned radius) {
 
 void every_message_length(Backend& backend, const SuiteOptions& options) {
     std::mt19937_64 random(1);
-    for (std::size_t length = 0; length <= 200; length += options.stride) {
+    for (std::size_t length = 0; length <= std::max<std::size_t>(200, 2 * traits(options.hash).block_bytes());
+         length += options.stride) {
         SCOPED_TRACE(testing::Message() << length << "-byte prefix");
         const auto space = NonceSpace::padded(Alphabet::named("digits"), 6);
         expect_exact_hits(backend, one_message(options.hash, random_bytes(random, length), space),
@@ -79,7 +80,7 @@ void free_length_layouts(Backend& backend, const SuiteOptions& options) {
         const Bytes suffix = random_bytes(random, i % 2 == 0 ? 0 : random() % 30);
         const auto space =
             fastest_space(options.hash, {alphabets[i % 3], 1, 256}, prefix.size(), suffix.size());
-        const Index first = i % 3 == 2 ? Index{random()} << 30 : random() % 5000;
+        const Index first = i % 3 == 2 ? (Index{random()} << 30) % (space.last_index() - 40000) : random() % 5000;
         expect_exact_hits(backend, one_message(options.hash, prefix, space, suffix),
                           lease_of(options, {first, first + 40000}, 7));
     }
@@ -107,15 +108,36 @@ void every_lane_and_edge(Backend& backend, const SuiteOptions& options) {
 }
 
 void filters_on_any_digest_word(Backend& backend, const SuiteOptions& options) {
-    const HashTraits hash = traits(options.hash);
+    const HashTraits& hash = traits(options.hash);
     const auto messages =
         one_message(options.hash, "filter", NonceSpace::padded(Alphabet::named("lower"), 6));
-    for (std::size_t word = 0; word <= hash.state_words; word += options.stride) {
+    for (std::size_t word = 0; word <= hash.digest_words; word += options.stride) {
         Lease lease = lease_of(options, {5000, 9000}, word == 0 ? 2 : 0);
         const std::size_t byte = word == 0 ? hash.digest_bytes() - 1 : word * hash.word_bytes - 1 - word % 4;
         lease.filter.mask[byte] |= 0x96;
         lease.filter.value[byte] |= 0x82;
         expect_exact_hits(backend, messages, lease);
+    }
+}
+
+/// Parts of a digest at every alignment, after a window with and without a tail.
+void chains(Backend& backend, const SuiteOptions& options) {
+    std::mt19937_64 random(5);
+    const HashTraits& hash = traits(options.hash);
+    for (std::size_t i = 0; i < 12 && !hash.twice; i += options.stride) {
+        Messages messages{options.hash,
+                          {random_bytes(random, 9)},
+                          random_bytes(random, i % 4 == 3 ? 300 : 0),
+                          {NonceSpace::padded(Alphabet::named("hex"), 8)}};
+        for (std::size_t link = 0; link <= (i + 1) % kMaxLinks; ++link) {
+            const std::size_t offset = random() % 8;
+            const std::size_t length = 6 + random() % (hash.digest_bytes() - offset - 5);
+            messages.chain.push_back(
+                {random_bytes(random, random() % 12), offset, length, random_bytes(random, random() % 12)});
+        }
+        messages.validate();
+        expect_exact_hits(backend, std::make_shared<const Messages>(messages),
+                          lease_of(options, around(1 << 20, 600), 4));
     }
 }
 
@@ -155,7 +177,7 @@ Filter leading_zeros(HashKind hash, unsigned bits) {
 }
 
 std::vector<Hit> openssl_hits(const Messages& messages, const Lease& lease) {
-    Hasher hasher(messages.hash);
+    Hasher hasher(messages.hash, messages.chain);
     std::vector<Hit> hits;
     for (Index offset = 0; offset < lease.range.size(); ++offset) {
         for (const MessageId message : lease.messages) {
@@ -189,7 +211,7 @@ void expect_exact_hits(Backend& backend, const std::shared_ptr<const Messages>& 
 }
 
 std::span<const ExactHitCheck> exact_hit_checks() {
-    static constexpr std::array<ExactHitCheck, 9> checks{{
+    static constexpr std::array<ExactHitCheck, 10> checks{{
         {"EveryMessageLength", every_message_length},
         {"ConstantBlocksAfterTheNonce", constant_blocks_after_the_nonce},
         {"CountersThatGrow", counters_that_grow},
@@ -199,6 +221,7 @@ std::span<const ExactHitCheck> exact_hit_checks() {
         {"EveryLaneAndEdge", every_lane_and_edge},
         {"FiltersOnAnyDigestWord", filters_on_any_digest_word},
         {"ManyMessages", many_messages},
+        {"Chains", chains},
     }};
     return checks;
 }

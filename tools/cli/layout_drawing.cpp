@@ -19,7 +19,7 @@ Bytes byte_roles(const Messages& messages, const Frame& frame) {
         }
     }
     const Bytes roles = Bytes(frame.prefix_bytes, 'p') + nonce + Bytes(messages.suffix.size(), 's');
-    return roles + Bytes(padding(messages.hash, roles.size()).size(), '.');
+    return roles + Bytes(traits(messages.hash).padding(roles.size()).size(), '.');
 }
 
 }  // namespace
@@ -31,11 +31,15 @@ std::string draw_layout(const Messages& messages, const Frame& frame) {
     const std::size_t end_drawn = frame.first_block + frame.window_blocks + (frame.tail_blocks == 1 ? 1 : 0);
     std::string drawing =
         first_drawn > 0 ? fmt::format("  ({} blocks of prefix, hashed once)\n", first_drawn) : "";
-    for (std::size_t at = first_drawn * hash.block_bytes(); at < end_drawn * hash.block_bytes();
-         at += kDrawnBytesPerLine) {
+    // A block that is longer than a line is cut into equal parts, as near as its words allow.
+    const std::size_t lines = (hash.block_bytes() + kDrawnBytesPerLine - 1) / kDrawnBytesPerLine;
+    const std::size_t width = (hash.block_words + lines - 1) / lines * hash.word_bytes;
+    for (std::size_t at = first_drawn * hash.block_bytes(), size = 0; at < end_drawn * hash.block_bytes();
+         at += size) {
+        size = std::min(width, hash.block_bytes() - at % hash.block_bytes());
         drawing += fmt::format(
             "  {:<8}", at % hash.block_bytes() == 0 ? fmt::format("block {}", at / hash.block_bytes()) : "");
-        for (std::size_t word = 0; word < kDrawnBytesPerLine; word += hash.word_bytes) {
+        for (std::size_t word = 0; word < size; word += hash.word_bytes) {
             drawing += " " + roles.substr(at + word, hash.word_bytes);
         }
         drawing += '\n';

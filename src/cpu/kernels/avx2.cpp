@@ -1,6 +1,7 @@
 #include <immintrin.h>
 
-#include "cpu/kernels/vector_hasher.hpp"
+#include "cpu/kernels/lane_hasher.hpp"
+#include "cpu/sha/vector_hasher.hpp"
 
 namespace noncegrid {
 namespace {
@@ -8,6 +9,7 @@ namespace {
 struct Avx2 {
     static constexpr std::size_t kVectorBytes = 32;
     static constexpr std::size_t kRegisters = 16;
+    static constexpr bool kHasLogic = false;
 
     template <class Word, class Native>
     static bool any_zero(Native words) {
@@ -17,7 +19,11 @@ struct Avx2 {
 
 }  // namespace
 
-std::unique_ptr<Kernel> make_avx2_kernel(HashKind hash) {
+LaneKernel avx2_lane_kernel(HashKind hash) {
+    return lane_kernel<Avx2>(hash);
+}
+
+std::unique_ptr<ShaKernel> make_avx2_kernel(HashKind hash) {
     return make_vector_kernel<Avx2>(hash);
 }
 

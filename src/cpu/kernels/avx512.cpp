@@ -1,6 +1,7 @@
 #include <immintrin.h>
 
-#include "cpu/kernels/vector_hasher.hpp"
+#include "cpu/kernels/lane_hasher.hpp"
+#include "cpu/sha/vector_hasher.hpp"
 
 namespace noncegrid {
 namespace {
@@ -8,12 +9,13 @@ namespace {
 struct Avx512 {
     static constexpr std::size_t kVectorBytes = 64;
     static constexpr std::size_t kRegisters = 32;
+    static constexpr bool kHasLogic = true;
 
-    /// GCC finds the one instruction for the rounds' other functions of three words, but takes two for this.
-    template <class Native>
-    static Native majority(Native a, Native b, Native c) {
-        return reinterpret_cast<Native>(_mm512_ternarylogic_epi32(
-            reinterpret_cast<__m512i>(c), reinterpret_cast<__m512i>(b), reinterpret_cast<__m512i>(a), 0xe8));
+    template <unsigned kTable, class Native>
+    static Native logic(Native a, Native b, Native c) {
+        return reinterpret_cast<Native>(_mm512_ternarylogic_epi32(reinterpret_cast<__m512i>(a),
+                                                                  reinterpret_cast<__m512i>(b),
+                                                                  reinterpret_cast<__m512i>(c), kTable));
     }
 
     template <class Word, class Native>
@@ -26,7 +28,11 @@ struct Avx512 {
 
 }  // namespace
 
-std::unique_ptr<Kernel> make_avx512_kernel(HashKind hash) {
+LaneKernel avx512_lane_kernel(HashKind hash) {
+    return lane_kernel<Avx512>(hash);
+}
+
+std::unique_ptr<ShaKernel> make_avx512_kernel(HashKind hash) {
     return make_vector_kernel<Avx512>(hash);
 }
 

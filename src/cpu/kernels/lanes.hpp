@@ -5,17 +5,12 @@
 #include <cstddef>
 #include <cstring>
 
-#include "hashes/hash_rounds.hpp"
-
-// The rounds order their sums for a short critical path, and GCC's own order is 3% slower.
-#if !defined(__clang__)
-#pragma GCC optimize("no-tree-reassoc")
-#endif
+#include "hashes/operations.hpp"
 
 namespace noncegrid {
 
-/// One vector register. `Isa` gives their size and number, `any_zero`, and `majority` if that is one
-/// instruction.
+/// One vector register. `Isa` gives their size and number, `any_zero`, and `logic` if any function of three
+/// words is one instruction.
 template <class Word, class Isa>
 struct Lanes {
     using Native [[gnu::vector_size(Isa::kVectorBytes)]] = Word;
@@ -34,38 +29,44 @@ struct Lanes {
     [[gnu::always_inline]] Lanes operator<<(unsigned bits) const { return {words << bits}; }
     [[gnu::always_inline]] Lanes operator>>(unsigned bits) const { return {words >> bits}; }
 
-    [[gnu::always_inline]] Lanes majority(Lanes b, Lanes c) const {
-        if constexpr (requires { Isa::majority(words, words, words); }) {
-            return {Isa::majority(words, b.words, c.words)};
+    [[gnu::always_inline]] Lanes operator~() const { return {~words}; }
+
+    template <class Function>
+    [[gnu::always_inline]] Lanes logic(Function function, Lanes b, Lanes c) const {
+        if constexpr (Isa::kHasLogic) {
+            return {Isa::template logic<kTruthTable<Function>>(words, b.words, c.words)};
         } else {
-            // In SHA-2, b ^ c is the previous round's first term.
-            return b ^ ((*this ^ b) & (b ^ c));
+            return function(*this, b, c);
         }
     }
 };
 
-/// Two registers in step, which hide each other's latency. Two states of SHA-2 need more than 16 registers.
-template <class Word, class Isa>
-struct LanePair {
-    using Half = Lanes<Word, Isa>;
-    static constexpr std::size_t kCount = 2 * Half::kCount;
+/// Registers that work in step, and so hide each other's latency.
+template <class Low, class High = Low>
+struct InStep {
+    static constexpr std::size_t kCount = Low::kCount + High::kCount;
 
-    Half low;
-    Half high;
+    Low low;
+    High high;
 
-    [[gnu::always_inline]] static LanePair all(Word word) { return {Half::all(word), Half::all(word)}; }
+    template <class Word>
+    [[gnu::always_inline]] static InStep all(Word word) {
+        return {Low::all(word), High::all(word)};
+    }
     [[gnu::always_inline]] bool any_zero() const { return low.any_zero() || high.any_zero(); }
 
-    [[gnu::always_inline]] LanePair operator+(LanePair o) const { return {low + o.low, high + o.high}; }
-    [[gnu::always_inline]] LanePair operator-(LanePair o) const { return {low - o.low, high - o.high}; }
-    [[gnu::always_inline]] LanePair operator^(LanePair o) const { return {low ^ o.low, high ^ o.high}; }
-    [[gnu::always_inline]] LanePair operator&(LanePair o) const { return {low & o.low, high & o.high}; }
-    [[gnu::always_inline]] LanePair operator|(LanePair o) const { return {low | o.low, high | o.high}; }
-    [[gnu::always_inline]] LanePair operator<<(unsigned bits) const { return {low << bits, high << bits}; }
-    [[gnu::always_inline]] LanePair operator>>(unsigned bits) const { return {low >> bits, high >> bits}; }
+    [[gnu::always_inline]] InStep operator+(InStep o) const { return {low + o.low, high + o.high}; }
+    [[gnu::always_inline]] InStep operator-(InStep o) const { return {low - o.low, high - o.high}; }
+    [[gnu::always_inline]] InStep operator^(InStep o) const { return {low ^ o.low, high ^ o.high}; }
+    [[gnu::always_inline]] InStep operator&(InStep o) const { return {low & o.low, high & o.high}; }
+    [[gnu::always_inline]] InStep operator|(InStep o) const { return {low | o.low, high | o.high}; }
+    [[gnu::always_inline]] InStep operator<<(unsigned bits) const { return {low << bits, high << bits}; }
+    [[gnu::always_inline]] InStep operator>>(unsigned bits) const { return {low >> bits, high >> bits}; }
+    [[gnu::always_inline]] InStep operator~() const { return {~low, ~high}; }
 
-    [[gnu::always_inline]] LanePair majority(LanePair b, LanePair c) const {
-        return {low.majority(b.low, c.low), high.majority(b.high, c.high)};
+    template <class Function>
+    [[gnu::always_inline]] InStep logic(Function function, InStep b, InStep c) const {
+        return {low.logic(function, b.low, c.low), high.logic(function, b.high, c.high)};
     }
 };
 
@@ -87,10 +88,5 @@ template <class Word, class Vector, class WordOf>
     std::memcpy(&vector, words.data(), sizeof(vector));
     return vector;
 }
-
-template <class Word, class Vector>
-struct LaneOps : PlainOps<Word, Vector> {
-    [[gnu::always_inline]] static Vector majority(Vector a, Vector b, Vector c) { return a.majority(b, c); }
-};
 
 }  // namespace noncegrid

@@ -1,4 +1,5 @@
-#include "cpu/kernels/vector_hasher.hpp"
+#include "cpu/kernels/lane_hasher.hpp"
+#include "cpu/sha/vector_hasher.hpp"
 
 namespace noncegrid {
 namespace {
@@ -7,6 +8,7 @@ namespace {
 struct Portable {
     static constexpr std::size_t kVectorBytes = 16;
     static constexpr std::size_t kRegisters = 16;
+    static constexpr bool kHasLogic = false;
 
     template <class Word, class Native>
     static bool any_zero(Native words) {
@@ -17,7 +19,11 @@ struct Portable {
 
 }  // namespace
 
-std::unique_ptr<Kernel> make_portable_kernel(HashKind hash) {
+LaneKernel portable_lane_kernel(HashKind hash) {
+    return lane_kernel<Portable>(hash);
+}
+
+std::unique_ptr<ShaKernel> make_portable_kernel(HashKind hash) {
     return make_vector_kernel<Portable>(hash);
 }
 

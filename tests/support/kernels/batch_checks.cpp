@@ -5,7 +5,7 @@
 #include <fstream>
 
 #include "experiments/resident_batch.hpp"
-#include "hashes/plain_hash.hpp"
+
 #include "tests/support/exact_hits.hpp"
 #include "verify/hasher.hpp"
 
@@ -38,7 +38,7 @@ void expect_openssl_digests(BatchHasher& hasher, HashKind hash) {
         std::vector<Bytes> messages;
         std::vector<Bytes> expected;
         for (std::size_t i = 0; i < count; ++i) {
-            messages.push_back(random_bytes(random, i <= 300 ? i : 65536 + random() % 5000));
+            messages.push_back(random_bytes(random, i <= 300 ? i : (i - 300) * 65536 + random() % 5000));
             expected.emplace_back(openssl_hash(hash, messages.back()).bytes());
         }
         expect_digests(hasher, messages, expected);
@@ -46,9 +46,13 @@ void expect_openssl_digests(BatchHasher& hasher, HashKind hash) {
 }
 
 bool expect_nist_digests(BatchHasher& hasher, HashKind hash) {
-    const std::string stem = hash == HashKind::sha1     ? "SHA1/SHA1"
-                             : hash == HashKind::sha512 ? "SHA2/SHA512"
-                                                        : "SHA2/SHA256";
+    const std::string judge(traits(hash).judge);
+    if (!judge.starts_with("SHA")) {
+        return true;
+    }
+    const std::string stem = judge == "SHA1"       ? "SHA1/SHA1"
+                             : judge == "SHA3-256" ? "SHA3/SHA3_256"
+                                                   : "SHA2/" + judge;
     for (const char* length : {"ShortMsg.rsp", "LongMsg.rsp"}) {
         std::ifstream file("/usr/lib/python3/dist-packages/cryptography_vectors/hashes/" + stem + length);
         if (!file) {
@@ -81,7 +85,7 @@ void expect_right_layouts(const std::shared_ptr<const BatchDevice>& device) {
     Bytes expected;
     for (std::size_t i = 0; i < most; ++i) {
         const Bytes message = random_bytes(random, i % 56);
-        (message + padding(HashKind::sha256, message.size())).copy(blocks.at<char>(64 * i), 64);
+        (message + traits(HashKind::sha256).padding(message.size())).copy(blocks.at<char>(64 * i), 64);
         expected += openssl_hash(HashKind::sha256, message).bytes();
     }
     ResidentBatch batch(device, blocks, 200);

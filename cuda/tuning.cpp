@@ -1,4 +1,4 @@
-#include "grid/tuning.hpp"
+#include "cuda/tuning.hpp"
 
 #include <fmt/core.h>
 
@@ -8,13 +8,15 @@
 #include <cstdio>
 
 #include "base/error.hpp"
+#include "codegen/record.hpp"
+#include "hashes/table.hpp"
 
 namespace noncegrid {
 
 std::string Tuning::key() const {
-    return fmt::format("{:d}{:d}{:d}{:d}-r{}-s{}-b{}x{}x{}-t{}-c{}-m{}", hoist, share_schedule, fuse_rotate,
+    return fmt::format("{:d}{:d}{:d}{:d}-r{}-s{}-b{}x{}x{}-t{}-c{}-m{}{}", hoist, share_schedule, fuse_rotate,
                        imad_adds, round_styles, fp64_schedule_shifts, block.x, block.y, block.z, tile_rows,
-                       candidates_per_thread, resident_threads);
+                       candidates_per_thread, resident_threads, sliced ? "-w" : "");
 }
 
 Tuning Tuning::from_key(const std::string& key) {
@@ -30,6 +32,7 @@ Tuning Tuning::from_key(const std::string& key) {
     tuning.fuse_rotate = switches[2] == '1';
     tuning.imad_adds = switches[3] == '1';
     tuning.round_styles = styles.data();
+    tuning.sliced = key.ends_with("-w");
     const unsigned least = std::min(
         {tuning.block.x, tuning.block.y, tuning.block.z, tuning.tile_rows, tuning.candidates_per_thread});
     if (read != 9 || tuning.key() != key || least == 0 || tuning.fp64_schedule_shifts > 5) {
@@ -38,8 +41,15 @@ Tuning Tuning::from_key(const std::string& key) {
     return tuning;
 }
 
+bool has_sha256_rounds(HashKind hash) {
+    return with_hash(hash, []<class Hash>(Hash) { return std::is_base_of_v<Sha2<std::uint32_t>, Hash>; });
+}
+
 Tuning default_tuning(const Shape& shape, const GpuModel& gpu) {
-    if (shape.hash == HashKind::sha512) {
+    if (is_bitwise(shape.hash)) {
+        return {.block = {32, 4, 1}, .tile_rows = 128, .resident_threads = 512, .sliced = true};
+    }
+    if (traits(shape.hash).word_bytes == 8) {
         // 64-bit additions carry, and 64-bit rotations are two instructions: neither trick applies.
         return {.fuse_rotate = false, .imad_adds = false};
     }
@@ -53,10 +63,13 @@ Tuning default_tuning(const Shape& shape, const GpuModel& gpu) {
         const bool pairs_pay = shape.shares_schedule() && !has_tail && std::has_single_bit(shape.y_words);
         return {.candidates_per_thread = pairs_pay ? 2U : 1U};
     }
+    if (!has_sha256_rounds(shape.hash)) {
+        return {.block = {1024, 1, 1}, .tile_rows = 256, .candidates_per_thread = 2};
+    }
     if (has_tail) {
         return {.fp64_schedule_shifts = 5};
     }
-    if (shape.hash == HashKind::sha256d) {
+    if (!shape.links.empty()) {
         return shape.shares_schedule()
                    ? Tuning{.round_styles = "044", .fp64_schedule_shifts = 5}
                    : Tuning{.round_styles = "008", .fp64_schedule_shifts = 5, .resident_threads = 512};

@@ -4,8 +4,8 @@
 
 #include <utility>
 
-#include "cpu/kernels/sha_ni.hpp"
-#include "hashes/hash_rounds.hpp"
+#include "cpu/sha/sha_ni.hpp"
+#include "hashes/sha2.hpp"
 
 namespace noncegrid::sha_ni_sha256 {
 
@@ -32,7 +32,7 @@ using Inputs = std::array<Quad, kQuads>;
 using GroupInputs = std::array<Inputs, kStreams>;
 
 alignas(16) constexpr auto kConstants = [] {
-    std::array<std::uint32_t, Sha256::kRounds> constants{};
+    std::array<std::uint32_t, Sha256::kSteps> constants{};
     for (std::size_t t = 0; t < constants.size(); ++t) {
         constants[t] = Sha256::constant(t);
     }

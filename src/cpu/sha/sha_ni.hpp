@@ -4,7 +4,7 @@
 
 #include <immintrin.h>
 
-#include "cpu/kernels/kernel.hpp"
+#include "cpu/sha/kernel.hpp"
 
 namespace noncegrid {
 

@@ -2,8 +2,8 @@
 // and the hot loop computes none.
 #include <utility>
 
-#include "cpu/kernels/sha_ni.hpp"
-#include "hashes/hash_rounds.hpp"
+#include "cpu/sha/sha_ni.hpp"
+#include "hashes/sha1.hpp"
 
 namespace noncegrid {
 namespace {
@@ -84,7 +84,7 @@ public:
         std::array<Lane, kLanes> lanes;
     };
 
-    void begin(const KernelTask& task) {
+    void begin(const ShaTask& task) {
         task_ = task;
         hash_live_block_ = choose_live_block(std::make_index_sequence<4>{});
         mask_ = reversed(block_quad(task.mask.data(), 0));
@@ -114,7 +114,7 @@ public:
     }
 
     void load_y(YGroup& y, const Seeds& seeds) const {
-        constexpr std::array<std::uint64_t, kBlockWords> blank{};
+        constexpr std::array<std::uint64_t, kShaBlockWords> blank{};
         for (std::size_t s = 0; s < kLanes; ++s) {
             make_schedule(y[s].live, task_.shares_schedule ? task_.second_block.data() : blank.data(), seeds,
                           s, task_.has_early_block ? 1 : 0);
@@ -146,7 +146,7 @@ public:
                         [&](std::size_t s, std::size_t q) { return x.lanes[s].late[q] ^ y[s].late[q]; });
         }
         const auto* inputs = static_cast<const std::uint32_t*>(task_.tail_inputs);
-        for (std::size_t block = 0; block < task_.tail_blocks; ++block, inputs += Sha1::kRounds) {
+        for (std::size_t block = 0; block < task_.tail_blocks; ++block, inputs += Sha1::kSteps) {
             // The instruction adds K itself.
             hash_blocks(states, [inputs](std::size_t, std::size_t q) {
                 const Quad sums = quad(_mm_loadu_si128(reinterpret_cast<const __m128i*>(inputs + 4 * q)));
@@ -208,7 +208,7 @@ private:
         return false;
     }
 
-    KernelTask task_;
+    ShaTask task_;
     LiveBlock hash_live_block_ = nullptr;
     Quad mask_{};
     Quad value_{};
@@ -216,7 +216,7 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Kernel> make_sha_ni_sha1_kernel() {
+std::unique_ptr<ShaKernel> make_sha_ni_sha1_kernel() {
     return std::make_unique<TiledKernel<Sha1Hasher>>();
 }
 

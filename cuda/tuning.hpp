@@ -40,8 +40,12 @@ struct Tuning {
     /// The threads that must fit on a multiprocessor, which limits their registers; 0 leaves it to the
     /// compiler.
     unsigned resident_threads = 0;
+    /// Slice each word across a warp, as kernels/slices.cuh explains. It applies to a hash of only logic and
+    /// rotations, with blocks that are one warp wide and one candidate for each thread.
+    bool sliced = false;
 
-    /// One word that names every switch, such as "1111-r14-s0-b256x1x1-t64-c1-m0".
+    /// One word that names every switch, such as "1111-r14-s0-b256x1x1-t64-c1-m0". It ends in "-w" if
+    /// `sliced` is set.
     std::string key() const;
     /// Reads a key. Throws InputError.
     static Tuning from_key(const std::string& key);
@@ -53,6 +57,9 @@ struct GpuModel {
     int architecture = 90;
     bool fast_fp64 = true;
 };
+
+/// Whether the round styles and the FP64 shifts apply to the hash.
+bool has_sha256_rounds(HashKind hash);
 
 Tuning default_tuning(const Shape& shape, const GpuModel& gpu);
 

@@ -1,8 +1,8 @@
 // The vector engines' hasher, for any hash and any width of vector.
 #pragma once
 
-#include "cpu/kernels/kernel.hpp"
-#include "cpu/kernels/vector_block.hpp"
+#include "cpu/sha/kernel.hpp"
+#include "cpu/sha/vector_block.hpp"
 
 namespace noncegrid {
 
@@ -24,9 +24,9 @@ class VectorHasher {
     using Vector = typename Block::Vector;
     using State = typename Block::State;
     using Schedule = typename Block::Schedule;
-    using Words = std::array<Vector, kBlockWords>;
+    using Words = std::array<Vector, kShaBlockWords>;
     static constexpr bool kIsSha256 = std::is_same_v<Hash, Sha256>;
-    static constexpr std::size_t kRounds = Hash::kRounds;
+    static constexpr std::size_t kRounds = Hash::kSteps;
 
 public:
     static constexpr std::size_t kLanes = Vector::kCount;
@@ -48,7 +48,7 @@ public:
         Words late_block;
     };
 
-    void begin(const KernelTask& task) {
+    void begin(const ShaTask& task) {
         task_ = task;
         probe_mask_ = Vector::all(static_cast<Word>(task.mask[task.probe]));
         probe_value_ = Vector::all(static_cast<Word>(task.value[task.probe]));
@@ -56,11 +56,10 @@ public:
             choose_schedule(std::make_index_sequence<kYWordSets.size()>{});
         }
         if constexpr (kIsSha256) {
-            PlainOps<Word> plain;
-            const auto padding = second_hash_block(plain, std::array<Word, 8>{});
-            for (std::size_t i = 0; i < kBlockWords; ++i) {
-                again_.states.midstate[i % 8] = Vector::all(Hash::initial(i % 8));
-                again_.terms[i] = Vector::all(padding[i]);
+            // The second hash's block: eight words of digest, then the padding for 256 bits.
+            for (std::size_t i = 0; i < kShaBlockWords; ++i) {
+                again_.states.midstate[i % 8] = Vector::all(Hash::kInitial[i % 8]);
+                again_.terms[i] = Vector::all(i == 8 ? 0x80000000U : i == 15 ? 256U : 0U);
             }
             again_.states.hoisted = block_.first_rounds(again_.states.midstate, again_.terms, 1);
             block_.hoist_schedule(again_.terms, reached_words(kDigestWords));
@@ -71,7 +70,7 @@ public:
         for (std::size_t i = 0; i < x.states.midstate.size(); ++i) {
             x.states.midstate[i] = head_word(seeds.states, i);
         }
-        for (std::size_t i = 0; i < kBlockWords; ++i) {
+        for (std::size_t i = 0; i < kShaBlockWords; ++i) {
             scratch_[i] = head_word(seeds.blocks, i) + digits(seeds, i);
         }
         if (task_.has_early_block) {
@@ -83,7 +82,7 @@ public:
         }
         x.states.hoisted = block_.first_rounds(x.states.midstate, scratch_, task_.first_y_word + 1);
         if (!task_.shares_schedule) {
-            for (std::size_t i = 0; i < kBlockWords; ++i) {
+            for (std::size_t i = 0; i < kShaBlockWords; ++i) {
                 x.terms[i] = scratch_[i];
             }
             if constexpr (Block::kIsSha1) {
@@ -95,7 +94,7 @@ public:
     }
 
     void load_y(YGroup& y, const Seeds& seeds) {
-        const std::size_t live = task_.has_early_block ? kBlockWords : 0;
+        const std::size_t live = task_.has_early_block ? kShaBlockWords : 0;
         y.lead = digits(seeds, live + task_.first_y_word);
         if (task_.shares_schedule) {
             read_second_block(y.terms.data(), seeds);
@@ -103,10 +102,10 @@ public:
             block_.add_constants(y.terms);
             return;
         }
-        for (std::size_t i = 0; i < kBlockWords; ++i) {
+        for (std::size_t i = 0; i < kShaBlockWords; ++i) {
             y.terms[i] = digits(seeds, live + i);
             if (task_.has_late_block) {
-                y.late_block[i] = digits(seeds, kBlockWords + i);
+                y.late_block[i] = digits(seeds, kShaBlockWords + i);
             }
         }
         if constexpr (Block::kIsSha1) {
@@ -130,7 +129,7 @@ public:
         if (task_.shares_schedule || Block::kIsSha1) {
             spread(to.terms, from.terms, lane, task_.first_y_word + 1);
         } else {
-            spread(to.terms, from.terms, lane, 0, kBlockWords);
+            spread(to.terms, from.terms, lane, 0, kShaBlockWords);
         }
         if (task_.has_late_block) {
             spread(to.late_block, from.late_block, lane);
@@ -143,7 +142,7 @@ public:
         const State* before = &x.states.midstate;
         if (task_.has_late_block) {
             before = &add(chained_, *before, working_);
-            for (std::size_t i = 0; i < kBlockWords; ++i) {
+            for (std::size_t i = 0; i < kShaBlockWords; ++i) {
                 scratch_[i] = x.late_block[i] + y.late_block[i];
             }
             hash_scratch(chained_);
@@ -190,8 +189,9 @@ private:
     }
 
     void read_second_block(Vector* words, const Seeds& seeds) const {
-        for (std::size_t i = 0; i < kBlockWords; ++i) {
-            words[i] = Vector::all(static_cast<Word>(task_.second_block[i])) + digits(seeds, kBlockWords + i);
+        for (std::size_t i = 0; i < kShaBlockWords; ++i) {
+            words[i] =
+                Vector::all(static_cast<Word>(task_.second_block[i])) + digits(seeds, kShaBlockWords + i);
         }
     }
 
@@ -269,15 +269,23 @@ private:
     Vector probe_value_;
     Schedule scratch_;
     XGroup again_;
-    KernelTask task_;
+    ShaTask task_;
     void (Block::*start_schedule_)(const Schedule&, const Vector*) = nullptr;
     std::uint64_t reached_ = 0;
 };
 
 template <class Isa>
-std::unique_ptr<Kernel> make_vector_kernel(HashKind hash) {
-    return with_rounds(hash, []<class Hash>(Hash) -> std::unique_ptr<Kernel> {
-        return std::make_unique<TiledKernel<VectorHasher<Hash, Isa>>>();
+std::unique_ptr<ShaKernel> make_vector_kernel(HashKind hash) {
+    return with_hash(hash, []<class Hash>(Hash) -> std::unique_ptr<ShaKernel> {
+        // The state comes from the launch, so hashes with the same rounds share a kernel.
+        if constexpr (std::is_base_of_v<Sha2<typename Hash::Word>, Hash>) {
+            return std::make_unique<
+                TiledKernel<VectorHasher<std::conditional_t<Hash::kWide, Sha512, Sha256>, Isa>>>();
+        } else if constexpr (std::is_same_v<Hash, Sha1>) {
+            return std::make_unique<TiledKernel<VectorHasher<Sha1, Isa>>>();
+        } else {
+            return nullptr;
+        }
     });
 }
 

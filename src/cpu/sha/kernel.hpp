@@ -1,9 +1,9 @@
-// The part of a CPU engine that is compiled for one instruction set. It hashes a group of x against a group
-// of y, lane by lane. One axis lies across the lanes; a single value of the other is spread to all of them.
+// The tuned code for SHA-1 and SHA-2, which stands in for the general lane kernel. It hashes a group of x
+// against a group of y, lane by lane. One axis lies across the lanes; a single value of the other is spread
+// to all of them.
 //
-// Files of this folder are compiled with flags that not every processor can run. They must emit no inline
-// function that other files use too, or the linker might pick their copy: so each instantiates its templates
-// over a type in an anonymous namespace, and is always optimised. A test checks the objects.
+// Like the files of ../kernels, it is compiled for one instruction set, and must keep to lane_kernel.hpp's
+// rule.
 #pragma once
 
 #include <array>
@@ -16,12 +16,13 @@
 
 namespace noncegrid {
 
+inline constexpr std::size_t kShaBlockWords = 16;
 inline constexpr std::size_t kMostLanes = 32;
 /// The values that are prepared at once for the axis across the lanes. Their states fit the L1 cache.
 inline constexpr std::size_t kTileValues = 512;
 
 /// A launch's shape and constants. The live block is the first of the window with a digit of y.
-struct KernelTask {
+struct ShaTask {
     bool x_across_lanes = true;
     /// The live block is the second, so the first is hashed once for each x.
     bool has_early_block = false;
@@ -34,13 +35,13 @@ struct KernelTask {
     std::uint32_t y_words = 1;
     std::size_t first_y_word = 0;
 
-    std::array<std::uint64_t, kBlockWords> second_block{};
+    Block second_block{};
     /// W + K for each round of each tail block, in the hash's own words.
     const void* tail_inputs = nullptr;
     std::size_t tail_blocks = 0;
 
-    std::array<std::uint64_t, 8> mask{};
-    std::array<std::uint64_t, 8> value{};
+    DigestWords mask{};
+    DigestWords value{};
     /// The digest word that the hot loop tests. The others are tested only where it passes.
     std::size_t probe = 0;
 };
@@ -50,18 +51,18 @@ struct Seeds {
     /// Bit w is set if `digits[w]` is in use; the other rows are zero.
     std::uint32_t digit_words = 0;
     /// What the digits add to each word of the window, by word and lane.
-    std::array<std::array<std::uint64_t, kMostLanes>, 2 * kBlockWords> digits{};
+    std::array<std::array<std::uint64_t, kMostLanes>, 2 * kShaBlockWords> digits{};
     /// For x: each lane's midstate and first block. Lanes of one message are adjacent.
     std::array<const std::uint64_t*, kMostLanes> states{};
     std::array<const std::uint64_t*, kMostLanes> blocks{};
 };
 
-class Kernel {
+class ShaKernel {
 public:
-    virtual ~Kernel();
+    virtual ~ShaKernel();
 
     virtual std::size_t lanes() const = 0;
-    virtual void begin(const KernelTask& task) = 0;
+    virtual void begin(const ShaTask& task) = 0;
     /// Do the work that depends on one axis alone. The axis across the lanes has kTileValues / lanes()
     /// groups, and the other only group 0.
     virtual void load_x(std::size_t group, const Seeds& seeds) = 0;
@@ -73,11 +74,12 @@ public:
     virtual bool sweep(std::size_t lane, std::size_t groups, std::uint32_t* passed) = 0;
 };
 
-std::unique_ptr<Kernel> make_portable_kernel(HashKind hash);
-std::unique_ptr<Kernel> make_avx2_kernel(HashKind hash);
-std::unique_ptr<Kernel> make_avx512_kernel(HashKind hash);
-std::unique_ptr<Kernel> make_sha_ni_sha1_kernel();
-std::unique_ptr<Kernel> make_sha_ni_sha256_kernel();
+/// These three give nothing for a hash that is not SHA-1 or SHA-2.
+std::unique_ptr<ShaKernel> make_portable_kernel(HashKind hash);
+std::unique_ptr<ShaKernel> make_avx2_kernel(HashKind hash);
+std::unique_ptr<ShaKernel> make_avx512_kernel(HashKind hash);
+std::unique_ptr<ShaKernel> make_sha_ni_sha1_kernel();
+std::unique_ptr<ShaKernel> make_sha_ni_sha256_kernel();
 
 template <class State>
 struct XStates {
@@ -104,16 +106,17 @@ struct Sweep {
     const YGroup& y(std::size_t group) const { return ys[x_moves ? kSpreadGroup : group]; }
 };
 
-/// A Kernel from a `Hasher`, which can either `hash` one group of x against one of y, or run a whole `sweep`.
+/// A ShaKernel from a `Hasher`, which can either `hash` one group of x against one of y, or run a whole
+/// `sweep`.
 template <class Hasher>
-class TiledKernel final : public Kernel {
+class TiledKernel final : public ShaKernel {
 public:
     /// Not `= default`, which would have make_unique zero the tiles: a small search touches few of their
     /// pages.
     TiledKernel() {}
 
     std::size_t lanes() const override { return Hasher::kLanes; }
-    void begin(const KernelTask& task) override {
+    void begin(const ShaTask& task) override {
         x_across_lanes_ = task.x_across_lanes;
         hasher_.begin(task);
     }

@@ -6,6 +6,8 @@
 #include <utility>
 
 #include "cpu/kernels/lanes.hpp"
+#include "cpu/sha/kernel.hpp"
+#include "hashes/table.hpp"
 
 namespace noncegrid {
 
@@ -14,7 +16,7 @@ inline constexpr std::size_t kHoistedWords = 37;
 
 /// Bit t is set if schedule word t of SHA-2 depends on the block's `words`.
 constexpr std::uint64_t reached_words(std::uint64_t words) {
-    for (std::size_t t = kBlockWords; t < kHoistedWords; ++t) {
+    for (std::size_t t = kShaBlockWords; t < kHoistedWords; ++t) {
         words |= ((words >> (t - 16) | words >> (t - 15) | words >> (t - 7) | words >> (t - 2)) & 1) << t;
     }
     return words;
@@ -24,10 +26,10 @@ template <class Hash, class Isa>
 class VectorBlock {
 public:
     static constexpr bool kIsSha1 = std::is_same_v<Hash, Sha1>;
-    static constexpr std::size_t kRounds = Hash::kRounds;
+    static constexpr std::size_t kRounds = Hash::kSteps;
     using Word = typename Hash::Word;
     using Vector =
-        std::conditional_t<kIsSha1 || Isa::kRegisters >= 32, LanePair<Word, Isa>, Lanes<Word, Isa>>;
+        std::conditional_t<kIsSha1 || Isa::kRegisters >= 32, InStep<Lanes<Word, Isa>>, Lanes<Word, Isa>>;
     using State = std::array<Vector, Hash::kStateWords>;
     using Schedule = std::array<Vector, kRounds>;
 
@@ -40,7 +42,7 @@ public:
     /// Fills in the schedule after its first sixteen words.
     [[gnu::noinline]] static void extend(Schedule& words) {
 #pragma GCC unroll 64
-        for (std::size_t t = kBlockWords; t < kRounds; ++t) {
+        for (std::size_t t = kShaBlockWords; t < kRounds; ++t) {
             words[t] = next_word(words, t);
         }
     }
@@ -54,7 +56,7 @@ public:
     /// The state after the first `count` rounds.
     [[gnu::noinline]] State first_rounds(State state, const Schedule& words, std::size_t count) const {
         Ops ops;
-        for (std::size_t t = 0; t < count && t < kBlockWords; ++t) {
+        for (std::size_t t = 0; t < count && t < kShaBlockWords; ++t) {
             Hash::round(ops, state, t, words[t] + constants_[t]);
         }
         return state;
@@ -64,7 +66,7 @@ public:
     /// and for one that it does, the sum of the terms that it doesn't. Those that it does count as zero here.
     [[gnu::noinline]] void hoist_schedule(Schedule& terms, std::uint64_t reached) {
         for (std::size_t t = 0; t < kHoistedWords; ++t) {
-            const Vector sum = t < kBlockWords ? terms[t] : next_word(words_, t);
+            const Vector sum = t < kShaBlockWords ? terms[t] : next_word(words_, t);
             const bool varies = (reached >> t & 1) != 0;
             words_[t] = varies ? Vector{} : sum;
             terms[t] = varies ? sum : sum + constants_[t];
@@ -82,14 +84,15 @@ public:
                 inputs_[t] = terms[t];
                 continue;
             }
-            const Vector varying = t < kBlockWords ? y[t] : next_word(words_, t, ~reached);
-            const bool has_fixed_terms = t < kBlockWords || (~reached >> (t - kBlockWords) & sources) != 0;
+            const Vector varying = t < kShaBlockWords ? y[t] : next_word(words_, t, ~reached);
+            const bool has_fixed_terms =
+                t < kShaBlockWords || (~reached >> (t - kShaBlockWords) & sources) != 0;
             words_[t] = has_fixed_terms ? terms[t] + varying : varying;
             inputs_[t] = words_[t] + constants_[t];
         }
         // The rest of the schedule reads every word, whether y reaches it or not.
 #pragma GCC unroll 16
-        for (std::size_t t = kHoistedWords - kBlockWords; t < kHoistedWords; ++t) {
+        for (std::size_t t = kHoistedWords - kShaBlockWords; t < kHoistedWords; ++t) {
             if ((reached >> t & 1) == 0) {
                 words_[t] = terms[t] - constants_[t];
             }
@@ -120,8 +123,8 @@ public:
     [[gnu::noinline]] void scheduled_rounds(State& out, const State& start, std::size_t done,
                                             const Vector& lead) {
         State state;
-        enter<kBlockWords>(state, start, done, lead, [&](std::size_t t) { return inputs_[t]; });
-        run_scheduled<kBlockWords, kRounds>(state);
+        enter<kShaBlockWords>(state, start, done, lead, [&](std::size_t t) { return inputs_[t]; });
+        run_scheduled<kShaBlockWords, kRounds>(state);
         out = state;
     }
 
@@ -133,21 +136,33 @@ public:
     }
 
 private:
-    using Ops = LaneOps<Word, Vector>;
+    /// The compiler finds the one instruction for the rounds' other functions of three words, and places it
+    /// better.
+    struct Ops : PlainOps<Word, Vector> {
+        template <class Function>
+        [[gnu::always_inline]] static Vector logic(Function function, Vector a, Vector b, Vector c) {
+            if constexpr (kTruthTable<Function> == kTruthTable<decltype(kMajority)> && Isa::kHasLogic) {
+                return c.logic(function, b, a);
+            } else {
+                return function(a, b, c);
+            }
+        }
+    };
 
     /// Schedule word t. Words whose bit in `unused` is set count as zero.
     [[gnu::always_inline]] static Vector next_word(const Schedule& words, std::size_t t,
                                                    std::uint64_t unused = 0) {
         const auto word = [&](std::size_t i) {
-            return (unused >> (t - kBlockWords + i) % 64 & 1) == 0 ? words[t - kBlockWords + i] : Vector{};
+            return (unused >> (t - kShaBlockWords + i) % 64 & 1) == 0 ? words[t - kShaBlockWords + i]
+                                                                      : Vector{};
         };
         Ops ops;
-        return Hash::schedule(ops, window(word, std::make_index_sequence<kBlockWords>{}), 0);
+        return Hash::schedule(ops, window(word, std::make_index_sequence<kShaBlockWords>{}), 0);
     }
 
     template <class WordAt, std::size_t... kIndex>
-    [[gnu::always_inline]] static std::array<Vector, kBlockWords> window(WordAt word,
-                                                                         std::index_sequence<kIndex...>) {
+    [[gnu::always_inline]] static std::array<Vector, kShaBlockWords> window(WordAt word,
+                                                                            std::index_sequence<kIndex...>) {
         return {word(kIndex)...};
     }
 
@@ -209,8 +224,8 @@ private:
     [[gnu::always_inline]] static State run(const State& start, std::size_t done, const Vector& lead,
                                             Input input) {
         State state;
-        enter<kBlockWords>(state, start, done, lead, input);
-        run_between<kBlockWords, kRounds>(state, input);
+        enter<kShaBlockWords>(state, start, done, lead, input);
+        run_between<kShaBlockWords, kRounds>(state, input);
         return state;
     }
 

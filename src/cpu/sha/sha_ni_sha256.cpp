@@ -3,7 +3,7 @@
 #include <cstring>
 #include <utility>
 
-#include "cpu/kernels/sha_ni_sha256_rounds.hpp"
+#include "cpu/sha/sha_ni_sha256_rounds.hpp"
 
 namespace noncegrid {
 namespace {
@@ -11,8 +11,8 @@ namespace {
 using namespace sha_ni_sha256;
 
 constexpr State kInitial{
-    Quad{Sha256::initial(5), Sha256::initial(4), Sha256::initial(1), Sha256::initial(0)},
-    Quad{Sha256::initial(7), Sha256::initial(6), Sha256::initial(3), Sha256::initial(2)}};
+    Quad{Sha256::kInitial[5], Sha256::kInitial[4], Sha256::kInitial[1], Sha256::kInitial[0]},
+    Quad{Sha256::kInitial[7], Sha256::kInitial[6], Sha256::kInitial[3], Sha256::kInitial[2]}};
 /// Where a State keeps each word of the digest.
 constexpr std::array<std::size_t, 8> kPlaceOfWord{3, 2, 7, 6, 1, 0, 5, 4};
 
@@ -75,10 +75,10 @@ public:
     };
     using Row = Sweep<XGroup, YGroup>;
 
-    void begin(const KernelTask& task) {
+    void begin(const ShaTask& task) {
         task_ = task;
         hoisted_pairs_ = (task.first_y_word + 1) / 2;
-        live_pass_ = choose_live_pass(std::make_index_sequence<kBlockWords / 2 + 1>{});
+        live_pass_ = choose_live_pass(std::make_index_sequence<kShaBlockWords / 2 + 1>{});
         mask_ = to_state(task.mask.data());
         value_ = to_state(task.value.data());
         probe_place_ = kPlaceOfWord[task.probe];
@@ -107,7 +107,7 @@ public:
         for (std::size_t s = 0; s < kLanes; ++s) {
             YLane& lane = y.lanes[s];
             const auto word =
-                static_cast<std::uint32_t>(seeds.digits[live * kBlockWords + task_.first_y_word][s]);
+                static_cast<std::uint32_t>(seeds.digits[live * kShaBlockWords + task_.first_y_word][s]);
             lane.lead = task_.first_y_word % 2 == 1 ? Quad{0, word, 0, word} : Quad{};
             if (task_.shares_schedule) {
                 expand(y.inputs[s], read_block(task_.second_block.data(), seeds, s, 1));
@@ -147,7 +147,7 @@ public:
         }
         for (std::size_t block = 0; block < task_.tail_blocks; ++block) {
             tail_pass(for_pass(live_and_late + block),
-                      static_cast<const std::uint32_t*>(task_.tail_inputs) + block * Sha256::kRounds);
+                      static_cast<const std::uint32_t*>(task_.tail_inputs) + block * Sha256::kSteps);
         }
         if (task_.hashes_twice) {
             digest_pass(row);
@@ -338,7 +338,7 @@ private:
         return lanes;
     }
 
-    KernelTask task_;
+    ShaTask task_;
     std::size_t hoisted_pairs_ = 0;
     Pass live_pass_ = nullptr;
     State mask_{};
@@ -353,7 +353,7 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Kernel> make_sha_ni_sha256_kernel() {
+std::unique_ptr<ShaKernel> make_sha_ni_sha256_kernel() {
     return std::make_unique<TiledKernel<Sha256Hasher>>();
 }
 

@@ -1,0 +1,106 @@
+// Words sliced across a warp, for a hash of only logic and rotations. A warp hashes 32 candidates together.
+// Thread t holds bits 2t and 2t + 1 of each 64-bit word, as the low and the high half of its `Word`; bit c of
+// a half belongs to candidate c.
+//
+//                      thread 0            thread 1        …
+//   low half     bit 0 of c0…c31     bit 2 of c0…c31
+//   high half    bit 1 of c0…c31     bit 3 of c0…c31
+//
+// Logic is unchanged. A rotation only moves halves between threads, so it leaves the integer ALU for the
+// shuffle unit. It follows operations.cuh, and the emulator runs its first part too.
+#pragma once
+
+namespace noncegrid::op {
+
+/// A thread's slices of a word that is the same for all candidates.
+NONCEGRID_DEVICE u64 spread(u64 word, unsigned thread) {
+    const u32 half = thread < 16 ? low(word) : high(word);
+    const auto copies = [&](unsigned bit) {
+        return static_cast<u32>(static_cast<int>(half << (31 - bit % 32)) >> 31);
+    };
+    return joined(copies(2 * thread), copies(2 * thread + 1));
+}
+
+/// A thread's slices of a word that differs. `of_all(bit)` gathers that bit from the 32 candidates.
+template <class Gather>
+NONCEGRID_DEVICE u64 sliced(unsigned thread, Gather of_all) {
+    u64 slices = 0;
+    NONCEGRID_KEEP_LOOP
+    for (unsigned owner = 0; owner < 32; ++owner) {
+        const u64 gathered = joined(of_all(2 * owner), of_all(2 * owner + 1));
+        slices = owner == thread ? gathered : slices;
+    }
+    return slices;
+}
+
+/// A thread's slices of rotr(word, bits). `read(is_high, ahead)` gives a half of the thread `ahead` places
+/// on.
+template <class Halves, class Read>
+NONCEGRID_DEVICE Halves rotated(unsigned bits, Read read) {
+    return {read(bits % 2 == 1, bits / 2), read(bits % 2 == 0, (bits + 1) / 2 % 32)};
+}
+
+#ifndef NONCEGRID_EMULATOR
+/// The halves as values of their own. As one 64-bit value they would sit in a pair of registers, and all the
+/// operands of an instruction would then lie in one bank.
+struct Slices {
+    u32 even;
+    u32 odd;
+
+    NONCEGRID_DEVICE Slices(u32 even_bit, u32 odd_bit) : even(even_bit), odd(odd_bit) {}
+    NONCEGRID_DEVICE Slices(u64 both) : even(low(both)), odd(high(both)) {}
+};
+
+NONCEGRID_DEVICE Slices operator^(Slices a, Slices b) {
+    return {a.even ^ b.even, a.odd ^ b.odd};
+}
+NONCEGRID_DEVICE Slices operator&(Slices a, Slices b) {
+    return {a.even & b.even, a.odd & b.odd};
+}
+NONCEGRID_DEVICE Slices operator|(Slices a, Slices b) {
+    return {a.even | b.even, a.odd | b.odd};
+}
+
+template <unsigned Table>
+NONCEGRID_DEVICE Slices logic(Slices a, Slices b, Slices c) {
+    return {logic<Table>(a.even, b.even, c.even), logic<Table>(a.odd, b.odd, c.odd)};
+}
+
+NONCEGRID_DEVICE Slices rotate_slices(Slices slices, unsigned bits) {
+    return rotated<Slices>(bits, [&](bool is_high, unsigned ahead) {
+        const u32 half = is_high ? slices.odd : slices.even;
+        return ahead == 0 ? half : __shfl_sync(~0U, half, threadIdx.x + ahead);
+    });
+}
+
+/// 1 if the word of this thread's candidate has any bit set, or else 0.
+NONCEGRID_DEVICE u32 any_own_bit(Slices slices) {
+    u32 any = slices.even | slices.odd;
+    for (unsigned distance = 1; distance < 32; distance *= 2) {
+        any |= __shfl_sync(~0U, any, threadIdx.x ^ distance);
+    }
+    return any >> threadIdx.x & 1;
+}
+
+/// Sliced words in shared memory. A block's warps have the same candidates, so each fills some of the places.
+template <unsigned Warps>
+struct Pool {
+    u64 (*words)[32];
+    unsigned warp;
+
+    NONCEGRID_DEVICE void put_own(unsigned place, u64 word) const {
+        if (place % Warps == warp) {
+            words[place][threadIdx.x] =
+                sliced(threadIdx.x, [&](unsigned bit) { return __ballot_sync(~0U, word >> bit & 1); });
+        }
+    }
+
+    NONCEGRID_DEVICE void put_common(unsigned place, u64 word) const {
+        if (place % Warps == warp) {
+            words[place][threadIdx.x] = spread(word, threadIdx.x);
+        }
+    }
+};
+#endif
+
+}  // namespace noncegrid::op

@@ -1,0 +1,96 @@
+// SHA3-256, from FIPS 202, and Keccak-256, its forerunner that Ethereum uses. They differ in one byte of
+// padding.
+#pragma once
+
+#include "hashes/operations.hpp"
+
+namespace noncegrid {
+
+/// A shift register of eight bits gives the seven bits that each round's constant may have.
+inline constexpr auto kKeccakRoundConstants = [] {
+    std::array<std::uint64_t, 24> constants{};
+    unsigned shifted = 1;
+    for (std::uint64_t& constant : constants) {
+        for (unsigned j = 0; j < 7; ++j) {
+            constant |= std::uint64_t{shifted & 1} << ((1U << j) - 1);
+            shifted = shifted << 1 ^ (shifted >> 7) * 0x171;
+        }
+    }
+    return constants;
+}();
+
+/// Each word's rotation: the triangular numbers, along the path on which a round moves the words.
+inline constexpr auto kKeccakRotations = [] {
+    std::array<unsigned, 25> rotations{};
+    for (unsigned t = 0, x = 1, y = 0; t < 24; ++t) {
+        rotations[x + 5 * y] = (t + 1) * (t + 2) / 2 % 64;
+        x = std::exchange(y, (2 * x + 3 * y) % 5);
+    }
+    return rotations;
+}();
+
+/// The state is 5 by 5 words; column x of row y is word x + 5y.
+struct KeccakRounds {
+    using Word = std::uint64_t;
+    static constexpr std::endian kOrder = std::endian::little;
+    static constexpr std::size_t kStateWords = 25;
+    static constexpr std::size_t kBlockWords = 17;
+    static constexpr std::size_t kDigestBytes = 32;
+    static constexpr std::size_t kSteps = 0;
+    static constexpr std::array<Word, kStateWords> kInitial{};
+
+    template <class Ops, class Value>
+    NONCEGRID_INLINE static void round(Ops& ops, std::array<Value, kStateWords>& state,
+                                       const Value& constant) {
+        // θ: each word takes in the columns on both its sides.
+        std::array<Value, 5> column;
+        std::array<Value, 5> turned;
+        for_each_step<5>(ops, [&](std::size_t x) NONCEGRID_INLINE {
+            column[x] = ops.parity(state[x], state[x + 5], state[x + 10], state[x + 15], state[x + 20]);
+            turned[x] = ops.rotate_left(column[x], 1);
+        });
+        // ρ and π: it is rotated, and moves to another place.
+        std::array<Value, kStateWords> moved;
+        for_each_step<kStateWords>(ops, [&](std::size_t to) NONCEGRID_INLINE {
+            const std::size_t x = (to % 5 + 3 * (to / 5)) % 5;
+            const std::size_t from = x + 5 * (to % 5);
+            moved[to] = ops.rotate_left(ops.parity(state[from], column[(x + 4) % 5], turned[(x + 1) % 5]),
+                                        kKeccakRotations[from]);
+        });
+        // χ: it is mixed with the next two of its row.
+        constexpr auto chi = [](auto word, auto next, auto last)
+                                 NONCEGRID_INLINE { return word ^ (~next & last); };
+        for_each_step<kStateWords>(ops, [&](std::size_t i) NONCEGRID_INLINE {
+            const std::size_t row = i - i % 5;
+            state[i] = ops.logic(chi, moved[i], moved[row + (i + 1) % 5], moved[row + (i + 2) % 5]);
+        });
+        // ι
+        state[0] = ops.parity(state[0], constant);
+    }
+
+    template <class Ops, class Value>
+    NONCEGRID_INLINE static void compress(Ops& ops, std::array<Value, kStateWords>& state,
+                                          const std::array<Value, kBlockWords>& block) {
+        for_each_step<kBlockWords>(
+            ops, [&](std::size_t i) NONCEGRID_INLINE { state[i] = ops.parity(state[i], block[i]); });
+        ops.repeat(state, kKeccakRoundConstants,
+                   [&](const Value& constant) NONCEGRID_INLINE { round(ops, state, constant); });
+    }
+};
+
+/// The padding starts with kFirstByte and ends with a one bit, which may share that byte.
+template <char kFirstByte>
+struct Keccak : KeccakRounds {
+    static Bytes padding(std::size_t message_bytes) {
+        constexpr std::size_t block = kBlockWords * sizeof(Word);
+        Bytes bytes(block - message_bytes % block, '\0');
+        bytes.front() = kFirstByte;
+        bytes.back() |= '\x80';
+        return bytes;
+    }
+};
+
+using Keccak256 = Keccak<0x01>;
+using Sha3With256Bits = Keccak<0x06>;
+
+}  // namespace noncegrid
