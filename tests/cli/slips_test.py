@@ -7,6 +7,7 @@ import re
 import subprocess
 import tempfile
 import unittest
+from itertools import product
 
 from search_test import BINARY, indices, records, run, sha256, winners
 
@@ -120,14 +121,23 @@ class AsTyped(unittest.TestCase):
 
 
 class EveryLength(unittest.TestCase):
+    def test_each_length_is_searched_in_turn_on_every_back_end(self):
+        nonces = ["".join(letters) for length in range(2, 9) for letters in product("abc", repeat=length)]
+        for prefix, backend in product(("", "p" * 52, "p" * 60), ("cpu", "emulate")):
+            job = ["search", "text", "--prefix", prefix, "--chars=abc", "--length=2..8", "--every-length", "--all"]
+            found = records(*job, "--zero-bits", 4, "--start", 5, "--backend", backend, kind="solution")
+            want = [(str(i), n) for i, n in enumerate(nonces) if i >= 5 and sha256(prefix + n)[0] == "0"]
+            self.assertEqual([(s["index"], s["nonce"]) for s in found], want)
+
     def test_a_checkpoint_knows_its_lengths(self):
         with tempfile.TemporaryDirectory() as folder:
-            job = [*EASY, "--count", 10, "--every-length", "--checkpoint", f"{folder}/state", "--length"]
+            job = [*EASY, "--count", 50, "--every-length", "--checkpoint", f"{folder}/state", "--length"]
             self.assertEqual([run(*job, lengths).returncode for lengths in ("1..4", "1..4", "2..4", "4")], [0, 0, 2, 2])
 
     def test_a_range_of_lengths_that_finds_nothing_suggests_it(self):
         job = ["search", "text", "--length", "1..4", "--starts-with", sha256("42")[:10]]
         self.assertRegex(run(*job).stderr, "only length 4 was searched.*--every-length")
+        self.assertEqual(warnings(*job, "--every-length"), "")
 
 
 if __name__ == "__main__":
