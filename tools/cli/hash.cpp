@@ -50,16 +50,16 @@ int run_hash(const Arguments& arguments) {
 }  // namespace
 
 Command hash_command() {
-    return {.name = "hash",
-            .summary = "Hash many messages, one a line, and print one digest a line",
-            .example = "noncegrid hash --hash sha512 messages.txt",
-            .input = {"FILE", "The messages, each up to 64 MiB (default: stdin)"},
-            .groups = {{"Messages",
-                        {{"hash", "NAME", "sha256 (the default), sha256d, sha1 or sha512"},
-                         {"hex", "", "Each line is a message's bytes in hex"}}},
-                       one_gpu_options(),
-                       log_options()},
-            .run = run_hash};
+    return {
+        .name = "hash",
+        .summary = "Hash many messages, one a line, and print one digest a line",
+        .example = "noncegrid hash --hash sha512 messages.txt",
+        .input = {"FILE", "The messages, each up to 64 MiB (default: stdin)"},
+        .groups = {{"Messages",
+                    {{"hash", "NAME", hash_names()}, {"hex", "", "Each line is a message's bytes in hex"}}},
+                   one_gpu_options(),
+                   log_options()},
+        .run = run_hash};
 }
 
 }  // namespace noncegrid::cli

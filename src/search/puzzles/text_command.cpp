@@ -13,8 +13,7 @@ namespace noncegrid {
 namespace {
 
 OptionGroup message_options() {
-    OptionGroup group{"Message (prefix + nonce + suffix)",
-                      {{"hash", "NAME", "sha256 (the default), sha256d, sha1 or sha512"}}};
+    OptionGroup group{"Message (prefix + nonce + suffix)", {{"hash", "NAME", hash_names()}}};
     for (const auto& [part, place] :
          {std::pair<std::string, std::string>{"prefix", "before"}, {"suffix", "after"}}) {
         group.options.push_back({part, "S", "The text " + place + " the nonce", part});
