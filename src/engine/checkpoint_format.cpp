@@ -48,7 +48,8 @@ Hit hit_from(const nlohmann::json& pair) {
     return {index_from(pair.at(1)), pair.at(0).get<MessageId>()};
 }
 
-/// Each solution goes to `solutions` as soon as it is read: a tree of them all would take ten times the memory.
+/// Each solution goes to `solutions` as soon as it is read: a tree of them all would take ten times the
+/// memory.
 nlohmann::json parse_body(ByteView body, std::vector<Hit>& solutions) {
     using Event = nlohmann::json::parse_event_t;
     bool in_solutions = false;
@@ -86,7 +87,8 @@ void read_state(const nlohmann::json& checkpoint, SavedState& state) {
         if (hash.size() > Digest::kMaxBytes) {
             throw InputError("it is damaged: its best hash is too long");
         }
-        state.nearest = {hit_from(checkpoint.at("nearest")), parse_hex(checkpoint.value("nearest_nonce", "")), Digest(hash)};
+        state.nearest = {hit_from(checkpoint.at("nearest")), parse_hex(checkpoint.value("nearest_nonce", "")),
+                         Digest(hash)};
     }
 }
 
@@ -101,6 +103,9 @@ nlohmann::json describe_search(const Request& request) {
                           {"best", request.goal.order == Goal::Order::records}};
     if (job.target.threshold()) {
         target["at_most"] = job.target.threshold()->hex();
+    }
+    if (!job.target.letter_case().empty()) {
+        target["letter_case"] = job.target.letter_case();
     }
     // With --any, a solved message is left out of ranges below its solution, which then hide lower ones.
     if (job.messages.prefixes.size() > 1 && request.goal.order == Goal::Order::any) {
@@ -134,8 +139,8 @@ Bytes encode_checkpoint(const std::string& description, const SavedState& state)
     };
     const auto write_hit = [&](const Hit& hit) {
         std::array<char, 64> text{};
- const char* end = fmt::format_to(text.data(), FMT_COMPILE(R"([{},"{}"])"), hit.message, hit.index);
- body.append(text.data(), end - text.data());
+        const char* end = fmt::format_to(text.data(), FMT_COMPILE(R"([{},"{}"])"), hit.message, hit.index);
+        body.append(text.data(), end - text.data());
     };
     const auto write_range = [&](const Range& range) {
         fmt::format_to(out, R"(["{}","{}"])", range.first, range.last);
@@ -145,7 +150,8 @@ Bytes encode_checkpoint(const std::string& description, const SavedState& state)
     if (state.nearest) {
         body += R"(,"nearest":)";
         write_hit(state.nearest->hit);
- fmt::format_to(out, R"(,"nearest_nonce":"{}","nearest_hash":"{}")", to_hex(state.nearest->nonce), state.nearest->hash.hex());
+        fmt::format_to(out, R"(,"nearest_nonce":"{}","nearest_hash":"{}")", to_hex(state.nearest->nonce),
+                       state.nearest->hash.hex());
     }
     if (state.coverage_in_doubt) {
         body += R"(,"coverage_in_doubt":true)";

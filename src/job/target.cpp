@@ -118,13 +118,26 @@ Target Target::at_most(const Digest& threshold) {
     return {zeros_at(threshold.size(), threshold.leading_zero_bits(), false), threshold};
 }
 
-bool Target::accepts(const Digest& digest) const {
-    return threshold_ ? digest <= *threshold_ : filter_.passes(digest);
+Target Target::with_letter_case(std::string letters) const {
+    Target target = *this;
+    if (letters.find_first_not_of('?') != std::string::npos) {
+        target.letter_case_ = std::move(letters);
+    }
+    return target;
 }
 
-std::string Target::why_not(const Digest& digest) const {
-    if (accepts(digest)) {
+bool Target::accepts(const Digest& digest, std::string_view spelled) const {
+    const auto fits = [](char wanted, char digit) { return wanted == '?' || wanted == digit; };
+    return (threshold_ ? digest <= *threshold_ : filter_.passes(digest)) &&
+           (letter_case_.empty() || std::ranges::equal(letter_case_, spelled, fits));
+}
+
+std::string Target::why_not(const Digest& digest, std::string_view spelled) const {
+    if (accepts(digest, spelled)) {
         return {};
+    }
+    if (!letter_case_.empty() && filter_.passes(digest)) {
+        return fmt::format("it is spelled {}, but the case must be that of {}", spelled, letter_case_);
     }
     if (threshold_) {
         return "the hash is above the target " + threshold_->hex();
@@ -155,7 +168,9 @@ std::string Target::why_it_wins(const Digest& digest) const {
 
 double Target::probability() const {
     if (!threshold_) {
-        return std::ldexp(1, -static_cast<int>(easing_order_.size()));
+        // A letter's case is one more bit.
+        const auto letters = std::ranges::count_if(letter_case_, [](char digit) { return digit != '?'; });
+        return std::ldexp(1, -static_cast<int>(std::ssize(easing_order_) + letters));
     }
     double winners = 1;
     for (std::size_t i = threshold_->size(); i-- > 0;) {
@@ -208,12 +223,16 @@ std::string Target::describe() const {
     const std::string mask = filter_.mask.hex();
     std::string digits = filter_.value.hex();
     if (mask.find_first_not_of("0f") != std::string::npos) {
-        return fmt::format("mask {} value {}", mask, digits);
+        return fmt::format("mask {} value {}{}", mask, digits,
+                           letter_case_.empty() ? "" : " in the case of " + letter_case_);
     }
     for (std::size_t i = 0; i < mask.size(); ++i) {
         digits[i] = mask[i] == 'f' ? digits[i] : '?';
+        if (!letter_case_.empty() && letter_case_[i] != '?') {
+            digits[i] = letter_case_[i];
+        }
     }
-    return digits;
+    return letter_case_.empty() ? digits : digits + " in that case";
 }
 
 Digest parse_hex_number(std::size_t size, std::string_view text) {

@@ -33,9 +33,15 @@ public:
     static Target hex_ends(std::size_t size, std::string_view starts_with, std::string_view ends_with);
     static Target at_most(const Digest& threshold);
 
-    bool accepts(const Digest& digest) const;
+    /// This target, which also demands the case of letters in the hash's EIP-55 spelling. `letters` has one
+    /// character for each hex digit: a letter that the filter demands too, or `?`.
+    Target with_letter_case(std::string letters) const;
+
+    /// A target with a letter case needs the digest as it is `spelled`. That takes a hash, so it is left to
+    /// `judge` and the Verifier.
+    bool accepts(const Digest& digest, std::string_view spelled = {}) const;
     /// Why `digest` loses; empty if it wins.
-    std::string why_not(const Digest& digest) const;
+    std::string why_not(const Digest& digest, std::string_view spelled = {}) const;
     /// What a winning `digest` has achieved, in this target's terms: "23 trailing zero bits".
     std::string why_it_wins(const Digest& digest) const;
     /// The share of all digests that win.
@@ -51,6 +57,8 @@ public:
 
     const Filter& implied_filter() const { return filter_; }
     const std::optional<Digest>& threshold() const { return threshold_; }
+    /// Empty if any case will do.
+    const std::string& letter_case() const { return letter_case_; }
 
 private:
     Target(const Filter& filter, const std::optional<Digest>& threshold);
@@ -59,6 +67,7 @@ private:
 
     Filter filter_;
     std::optional<Digest> threshold_;
+    std::string letter_case_;
     /// The filter's bit positions, in the order in which eased filters take them.
     std::vector<std::uint16_t> easing_order_;
 };

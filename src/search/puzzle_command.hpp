@@ -50,5 +50,6 @@ PuzzleCommand genesis_command();
 PuzzleCommand hashcash_command();
 PuzzleCommand nostr_command();
 PuzzleCommand git_command();
+PuzzleCommand create2_command();
 
 }  // namespace noncegrid

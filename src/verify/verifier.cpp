@@ -1,6 +1,15 @@
 #include "verify/verifier.hpp"
 
 namespace noncegrid {
+namespace {
+
+/// Empty unless the letter case decides, since it costs a hash.
+std::string spelling_for(const Target& target, const Digest& digest) {
+    const bool decides = !target.letter_case().empty() && target.implied_filter().passes(digest);
+    return decides ? eip55_digits(digest.bytes()) : std::string();
+}
+
+}  // namespace
 
 Verifier::Verifier(std::shared_ptr<const Job> job)
     : job_(std::move(job)), hasher_(job_->messages.hash, job_->messages.chain) {}
@@ -14,15 +23,29 @@ Verifier::Finding Verifier::examine(const Hit& hit) {
     Finding finding{{hit, messages.space(hit.message).nonce(hit.index), {}}, std::nullopt};
     Attempt& attempt = finding.attempt;
     attempt.hash = job_->view.of(hasher_.hash_after_prefix(attempt.nonce, messages.suffix));
-    if (job_->target.accepts(attempt.hash)) {
+    if (job_->target.accepts(attempt.hash, spelling_for(job_->target, attempt.hash))) {
         finding.solution = Solution(attempt);
     }
     return finding;
 }
 
+std::string eip55_digits(ByteView address) {
+    std::string digits = to_hex(address);
+    const Digest marks = openssl_hash(HashKind::keccak256, digits);
+    for (std::size_t i = 0; i < digits.size(); ++i) {
+        if (digits[i] >= 'a' && marks.bit(4 * i)) {
+            digits[i] = static_cast<char>(digits[i] - 'a' + 'A');
+        }
+    }
+    return digits;
+}
+
+Verdict judge(const Target& target, const Digest& digest) {
+    return {digest, target.why_not(digest, spelling_for(target, digest))};
+}
+
 Verdict judge(HashKind hash, DigestView view, const Target& target, ByteView message) {
-    const Digest digest = view.of(openssl_hash(hash, message));
-    return {digest, target.why_not(digest)};
+    return judge(target, view.of(openssl_hash(hash, message)));
 }
 
 }  // namespace noncegrid

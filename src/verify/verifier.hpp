@@ -51,6 +51,9 @@ private:
     std::optional<MessageId> absorbed_;
 };
 
+/// The hex digits of an Ethereum address with the capitals of EIP-55, which are its checksum.
+std::string eip55_digits(ByteView address);
+
 /// The answer of `verify`.
 struct Verdict {
     /// In the printed order.
@@ -61,6 +64,8 @@ struct Verdict {
     bool valid() const { return reason.empty(); }
 };
 
+/// `digest` is in the printed order.
+Verdict judge(const Target& target, const Digest& digest);
 Verdict judge(HashKind hash, DigestView view, const Target& target, ByteView message);
 
 }  // namespace noncegrid

@@ -1,0 +1,53 @@
+// The salt that gives an Ethereum contract a chosen address.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "puzzles/puzzle.hpp"
+
+namespace noncegrid {
+
+/// How a factory turns a salt into an address.
+struct Scheme {
+    std::string_view name;
+    /// The factory is CreateX, which hashes the salt before it uses it.
+    bool is_createx;
+    /// CREATE3: the salt places a proxy, and that creates the contract, so the code does not matter.
+    bool has_proxy;
+    /// In hex; empty if there is none.
+    std::string_view default_deployer;
+};
+
+/// Throws InputError for an unknown name.
+Scheme parse_scheme(std::string_view name);
+
+/// All that decides an address, but for the salt.
+struct Deployment {
+    Scheme scheme;
+    /// The factory's address.
+    Bytes deployer;
+    /// Empty for a scheme with a proxy.
+    Bytes code_hash;
+    /// The account that calls the factory; may be empty.
+    Bytes caller;
+    /// 32 bytes, big-endian; may be empty.
+    Bytes chain_id;
+};
+
+/// The nonce is the whole salt, and the index is its low bytes.
+Puzzle create2_puzzle(const Deployment& deployment, const Target& target);
+
+/// Invalid, and without a hash, where CreateX would revert. Throws InputError if the salt needs a chain id
+/// and there is none.
+Judgement verify_salt(const Deployment& deployment, const Target& target, ByteView salt);
+
+/// Which contract and function to call with `salt`, and from which account.
+std::string how_to_deploy(const Deployment& deployment, ByteView salt);
+
+/// Why the address may not be the one that the user expects: for any salt, and for this one.
+std::vector<std::string> doubts_about(const Deployment& deployment);
+std::vector<std::string> doubts_about(const Deployment& deployment, ByteView salt);
+
+}  // namespace noncegrid

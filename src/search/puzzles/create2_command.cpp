@@ -1,0 +1,286 @@
+// The options of the `create2` puzzle.
+#include <fmt/core.h>
+
+#include <array>
+#include <memory>
+#include <utility>
+
+#include "base/files.hpp"
+#include "base/numbers.hpp"
+#include "puzzles/create2.hpp"
+#include "puzzles/ethereum.hpp"
+#include "search/puzzle_command.hpp"
+#include "search/target_options.hpp"
+
+namespace noncegrid {
+namespace {
+
+/// EIP-3860.
+constexpr std::size_t kMostInitCodeOnEthereum = 49'152;
+/// Uniswap v4 reads a hook's permissions from so many low bits of its address.
+constexpr std::size_t kHookFlagBits = 14;
+
+/// A hook that returns a delta from a call must also have the flag for that call.
+struct DeltaFlag {
+    std::string_view call;
+    unsigned call_bit;
+    unsigned delta_bit;
+};
+
+constexpr std::array<DeltaFlag, 4> kDeltaFlags{{{"beforeSwap", 7, 3},
+                                                {"afterSwap", 6, 2},
+                                                {"afterAddLiquidity", 10, 1},
+                                                {"afterRemoveLiquidity", 8, 0}}};
+
+void warn_of_all(const Arguments& arguments, const std::vector<std::string>& doubts) {
+    for (const std::string& doubt : doubts) {
+        arguments.notify(Severity::warning, doubt);
+    }
+}
+
+Bytes read_code_hash(const Arguments& arguments) {
+    if (arguments.has("init-code-hash")) {
+        return arguments
+            .read("init-code-hash",
+                  [&](const std::string& text) {
+                      const bool is_long = trim(text).size() > 2 * kEthereumWordBytes + 8;
+                      return arguments.doubting("init-code-hash",
+                                                is_long ? "for the code itself use --init-code" : "",
+                                                [&] { return parse_ethereum_word(text); });
+                  })
+            .value();
+    }
+    const auto from_file = arguments.read("init-code-file", [](const std::string& path) {
+        const std::string text = read_text_file(path, kMaxInitCodeFileBytes);
+        return naming(file_name(path), [&] { return parse_init_code_file(text); });
+    });
+    const auto code = from_file ? from_file : arguments.read("init-code", parse_init_code);
+    if (!code) {
+        throw InputError(
+            "the contract's code is required: --init-code, --init-code-file or --init-code-hash");
+    }
+    const std::string option = from_file ? "--init-code-file: " : "--init-code: ";
+    if (code->size() == kEthereumWordBytes) {
+        arguments.notify(
+            Severity::warning,
+            option + "these 32 bytes look like a hash; if they are the code's hash, use --init-code-hash");
+    } else if (code->size() > kMostInitCodeOnEthereum) {
+        arguments.notify(Severity::warning,
+                         fmt::format("{}the code has {} bytes, but EIP-3860 allows only {}", option,
+                                     code->size(), kMostInitCodeOnEthereum));
+    } else if (code->empty() && from_file) {
+        arguments.notify(Severity::warning,
+                         option + "the file holds no code, so the contract would be empty");
+    }
+    return Bytes(openssl_hash(HashKind::keccak256, *code).bytes());
+}
+
+Bytes parse_chain_id(const std::string& text) {
+    const auto id = parse_big_endian(text, kEthereumWordBytes);
+    if (!id || id->find_first_not_of('\0') == Bytes::npos) {
+        throw InputError("a chain id is from 1 to 2^256-1; leave it out for the same address on every chain");
+    }
+    return *id;
+}
+
+Deployment read_deployment(const Arguments& arguments) {
+    const Scheme scheme = arguments.read("scheme", parse_scheme).value_or(parse_scheme("create2"));
+    const std::vector<std::string> code_options{"init-code", "init-code-file", "init-code-hash"};
+    arguments.allow_one_of(code_options);
+    for (const std::string& option : code_options) {
+        if (scheme.has_proxy && arguments.has(option)) {
+            throw InputError(
+                fmt::format("--{}: --scheme {} takes no code, since its address does not depend on it",
+                            option, scheme.name));
+        }
+    }
+    if (!scheme.is_createx && arguments.has("chain-id")) {
+        throw InputError("--chain-id is only for --scheme createx2 and createx3");
+    }
+    if (scheme.default_deployer.empty() && !arguments.has("deployer")) {
+        throw InputError(fmt::format("--deployer is required for --scheme {}", scheme.name));
+    }
+    return {
+        .scheme = scheme,
+        .deployer =
+            arguments.read("deployer", parse_ethereum_address).value_or(parse_hex(scheme.default_deployer)),
+        .code_hash = scheme.has_proxy ? Bytes() : read_code_hash(arguments),
+        .caller = arguments.read("caller", parse_ethereum_address).value_or(""),
+        .chain_id = arguments.read("chain-id", parse_chain_id).value_or("")};
+}
+
+/// Adds the hook's flags to a target on the address's first digits.
+Target with_hook_flags(const Arguments& arguments, const Target& target, const std::string& text) {
+    const Digest flags = parse_hex_number(kAddressBytes, text);
+    if (flags.leading_zero_bits() < flags.bits() - kHookFlagBits) {
+        throw InputError("a hook's flags are 14 bits, so at most 0x3fff");
+    }
+    Filter filter = target.implied_filter();
+    for (std::size_t bit = flags.bits() - kHookFlagBits; bit < flags.bits(); ++bit) {
+        if (filter.mask.bit(bit) && filter.value.bit(bit) != flags.bit(bit)) {
+            throw InputError("the rest of the target asks for other bits in their place");
+        }
+        filter.mask.set_bit(bit);
+        if (flags.bit(bit)) {
+            filter.value.set_bit(bit);
+        }
+    }
+    const auto has = [&](unsigned flag) { return flags.bit(flags.bits() - 1 - flag); };
+    for (const DeltaFlag& flag : kDeltaFlags) {
+        if (has(flag.delta_bit) && !has(flag.call_bit)) {
+            arguments.notify(Severity::warning,
+                             fmt::format("--hook-flags: Uniswap refuses a hook that returns a delta from {} "
+                                         "({:#x}) without that call's flag ({:#x})",
+                                         flag.call, 1U << flag.delta_bit, 1U << flag.call_bit));
+        }
+    }
+    return Target::masked(filter.mask, filter.value);
+}
+
+/// The letters of --starts-with and --ends-with in their places, with `?` for all other digits.
+std::string read_letter_case(const Arguments& arguments) {
+    std::string letters(2 * kAddressBytes, '?');
+    for (const std::string option : {"starts-with", "ends-with"}) {
+        const std::string text = arguments.text(option).value_or("");
+        const std::string_view digits = digits_as_written(text);
+        std::size_t place = option == "starts-with" ? 0 : letters.size() - digits.size();
+        for (const char digit : digits) {
+            char& letter = letters[place++];
+            if (digit >= 'A' && letter != '?' && letter != digit) {
+                throw InputError("--starts-with and --ends-with overlap, and ask for different cases");
+            }
+            letter = digit >= 'A' ? digit : letter;
+        }
+    }
+    return letters;
+}
+
+std::optional<Target> read_address_target(const Arguments& arguments) {
+    std::optional<Target> target = read_target(arguments, kAddressBytes);
+    if (arguments.has("hook-flags")) {
+        for (const Option& other : search_target_options().options) {
+            if (other.name != "starts-with" && other.name != "zero-bits") {
+                arguments.allow_one_of({"hook-flags", other.name});
+            }
+        }
+        target = arguments.read("hook-flags", [&](const std::string& text) {
+            return with_hook_flags(arguments, target.value_or(Target::leading_zeros(kAddressBytes, 0)), text);
+        });
+    }
+    if (!arguments.has("case-sensitive")) {
+        return target;
+    }
+    if (!arguments.has("starts-with") && !arguments.has("ends-with")) {
+        throw InputError("--case-sensitive needs --starts-with or --ends-with");
+    }
+    return target.value().with_letter_case(read_letter_case(arguments));
+}
+
+Puzzle make_create2(const Arguments& arguments, const std::string& /*memo*/) {
+    const std::optional<Target> target = read_address_target(arguments);
+    if (!target) {
+        throw InputError(
+            "a target is required, such as --starts-with c0ffee, --zero-bits 24 or --hook-flags 0x80");
+    }
+    const Deployment deployment = read_deployment(arguments);
+    warn_of_all(arguments, doubts_about(deployment));
+    Puzzle puzzle = create2_puzzle(deployment, *target);
+    // The nearest miss is rendered too, so the note waits for a salt that wins.
+    puzzle.render = [deployment, target = *target, render = puzzle.render, notify = arguments.notify,
+                     told = std::make_shared<bool>()](const Solution& solution) {
+        if (!*told && judge(target, solution.hash()).valid()) {
+            *told = true;
+            notify(Severity::info, how_to_deploy(deployment, solution.nonce()));
+        }
+        return render(solution);
+    };
+    return puzzle;
+}
+
+/// The options of `verify`, read once for any number of salts.
+class SaltJudge {
+public:
+    explicit SaltJudge(const Arguments& arguments)
+        : arguments_(arguments),
+          target_(read_address_target(arguments).value_or(Target::leading_zeros(kAddressBytes, 0))),
+          deployment_(read_deployment(arguments)) {
+        warn_of_all(arguments, doubts_about(deployment_));
+    }
+
+    Judgement of_salt(ByteView salt) const {
+        Judgement judgement = verify_salt(deployment_, target_, salt);
+        warn_of_all(arguments_, doubts_about(deployment_, salt));
+        return judgement;
+    }
+
+    /// A salt, and perhaps a tab and its address.
+    Judgement operator()(std::string_view line) const {
+        line = trim(line);
+        const std::string_view salt = line.substr(0, line.find('\t'));
+        const std::string_view claimed = trim(line.substr(salt.size()));
+        Judgement judgement = of_salt(naming("the salt", [&] { return parse_ethereum_word(salt); }));
+        const bool has_address = judgement.hash.size() > 0;
+        if (has_address && !claimed.empty() && naming("the line's last field", [&] {
+                                                   return parse_ethereum_address(claimed);
+                                               }) != judgement.hash.bytes()) {
+            judgement.reason = "the line claims another address, " + quote(claimed);
+        }
+        return judgement;
+    }
+
+    const Deployment& deployment() const { return deployment_; }
+
+private:
+    Arguments arguments_;
+    Target target_;
+    Deployment deployment_;
+};
+
+Judgement verify_create2(const Arguments& arguments) {
+    arguments.require("salt");
+    const Bytes salt = arguments.read("salt", parse_ethereum_word).value();
+    const SaltJudge salt_judge(arguments);
+    Judgement judgement = salt_judge.of_salt(salt);
+    if (judgement.valid()) {
+        arguments.notify(Severity::info, how_to_deploy(salt_judge.deployment(), salt));
+    }
+    return judgement;
+}
+
+OptionGroup address_targets(OptionGroup group) {
+    group.title = "Target (on the address)";
+    group.options.push_back(
+        {"case-sensitive", "", "Hold --starts-with and --ends-with to the EIP-55 spelling", "target"});
+    group.options.push_back(
+        {"hook-flags", "HEX", "Its low 14 bits are these flags of a Uniswap v4 hook", "target"});
+    return group;
+}
+
+}  // namespace
+
+PuzzleCommand create2_command() {
+    const OptionGroup deployment{
+        "Deployment",
+        {{"scheme", "NAME", "create2 (default), create3, or through CreateX: createx2, createx3"},
+         {"deployer", "ADDRESS", "The factory (default: Foundry's for create2, CreateX for its schemes)"},
+         {"caller", "ADDRESS", "The account that will call the factory; the salt starts with it"},
+         {"chain-id", "N", "CreateX: bind the address to this chain"},
+         {"init-code", "HEX", "The contract's creation code and its constructor's arguments", "init-code"},
+         {"init-code-file", "FILE", "The same from a file of hex, or a Foundry or Hardhat artifact",
+          "init-code"},
+         {"init-code-hash", "HEX", "Its Keccak-256 hash instead", "init-code"}}};
+    return {.name = "create2",
+            .summary = "The salt that gives an Ethereum contract a chosen address",
+            .groups = {deployment, address_targets(search_target_options())},
+            .example = "--init-code 0x60016000f3 --starts-with c0de",
+            .make = make_create2,
+            .verify_groups = {deployment,
+                              {"Salt", {{"salt", "HEX", "The 32 bytes that the factory is given"}}},
+                              address_targets(target_options())},
+            .verify_example = "--init-code 0x60016000f3 --salt 0x" + std::string(2 * kEthereumWordBytes, '0'),
+            .verify = verify_create2,
+            .result_option = "salt",
+            .make_line_judge = [](const Arguments& arguments) -> LineJudge { return SaltJudge(arguments); }};
+}
+
+}  // namespace noncegrid
