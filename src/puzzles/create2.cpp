@@ -176,7 +176,6 @@ std::string how_to_deploy(const Deployment& deployment, ByteView salt) {
 std::vector<std::string> doubts_about(const Deployment& deployment) {
     const Scheme& scheme = deployment.scheme;
     const std::string deployer = to_hex(deployment.deployer);
-    const bool is_open_to_all = scheme.is_createx && scheme.has_proxy && deployment.caller.empty();
     std::vector<std::string> doubts;
     if (deployer == kCreateX && !scheme.is_createx) {
         doubts.push_back(
@@ -191,10 +190,6 @@ std::vector<std::string> doubts_about(const Deployment& deployment) {
         doubts.emplace_back(
             "--caller: nobody can call from the zero address; leave it out for a salt that any account may "
             "use");
-    }
-    if (is_open_to_all) {
-        doubts.emplace_back(
-            "without --caller, anyone who sees a salt of createx3 can put other code at its address");
     }
     return doubts;
 }

@@ -119,6 +119,9 @@ Bytes parse_init_code(std::string_view text) {
 }
 
 Bytes parse_init_code_file(std::string_view text) {
+    if (trim(text).empty()) {
+        throw InputError("the file is empty, as a failed build leaves it; for empty code write 0x");
+    }
     if (!trim(text).starts_with('{')) {
         return parse_init_code(text);
     }

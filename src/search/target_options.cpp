@@ -36,10 +36,14 @@ std::optional<Target> read_threshold(const Arguments& arguments, std::size_t siz
 
 Target parse_compact_target(std::size_t size, const std::string& text) {
     const Digest threshold = expand_compact_bits(parse_compact_bits(text));
-    if (threshold.size() != size) {
-        throw InputError("a compact target is for 256-bit hashes; use --target");
+    if (size > threshold.size()) {
+        throw InputError("a compact target is for hashes of at most 256 bits; use --target");
     }
-    return Target::at_most(threshold);
+    if (threshold.bits() - threshold.leading_zero_bits() > 8 * size) {
+        throw InputError(fmt::format(
+            "a compact target is a number, and this one has more than the hash's {} bits", 8 * size));
+    }
+    return Target::at_most(DigestView{.offset = threshold.size() - size}.of(threshold));
 }
 
 Target read_hex_ends(const Arguments& arguments, std::size_t size) {

@@ -26,8 +26,10 @@ BenchJob users_bench_job(const PuzzleCommand& command, Arguments arguments) {
         arguments.values["zero-bits"] = "64";
     }
     const Request request = read_request(arguments, make_one_puzzle(command, arguments).job);
-    return bench_job(fmt::format("{}, {}", command.name, traits(request.job->messages.hash).name),
-                     *request.job, request.shard.range());
+    // Schemes differ in speed, and saved results are compared by name.
+    const std::string name = arguments.text("scheme").value_or(command.name);
+    return bench_job(fmt::format("{}, {}", name, traits(request.job->messages.hash).name), *request.job,
+                     request.shard.range());
 }
 
 int time_jobs(const Arguments& arguments, const std::vector<BenchJob>& jobs) {

@@ -29,16 +29,17 @@ double chance_within(double hashes, const Target& target) {
     return hashes > 0 ? -std::expm1(hashes * std::log1p(-target.probability())) : 0;
 }
 
-/// Whether the target asks for digits that are neither all zeros nor all ones.
-bool may_be_from_a_digest(const Target& target) {
-    const Filter& filter = target.implied_filter();
-    return filter.value.count_ones() > 0 && filter.value != filter.mask;
+/// Whether the target asks for digits that are neither all zeros nor all ones. An address, which is a part of
+/// a digest, is chosen for its looks.
+bool may_be_from_a_digest(const Job& job) {
+    const Filter& filter = job.target.implied_filter();
+    return job.view.offset == 0 && filter.value.count_ones() > 0 && filter.value != filter.mask;
 }
 
 /// Whoever gives that much of a digest knows that it has a preimage, so the odds for a random hash say
 /// nothing.
-bool seeks_known_preimage(const Target& target) {
-    return may_be_from_a_digest(target) && target.implied_filter().bits() >= kBitsOfAKnownDigest;
+bool seeks_known_preimage(const Job& job) {
+    return may_be_from_a_digest(job) && job.target.implied_filter().bits() >= kBitsOfAKnownDigest;
 }
 
 /// The share of all hashes that are lower than `hash`.
@@ -100,7 +101,8 @@ std::string device_rates(const Progress& progress) {
 bool could_share_schedule(const Job& job, Index index) {
     const Messages& messages = job.messages;
     const bool is_plain_text = !job.free_length && job.view == DigestView{} && messages.suffix.empty();
-    return is_plain_text && !make_frame(messages, 0, index, {}).shares_schedule();
+    const bool has_schedule = traits(messages.hash).steps > 0;
+    return is_plain_text && has_schedule && !make_frame(messages, 0, index, {}).shares_schedule();
 }
 
 }  // namespace
@@ -109,13 +111,14 @@ void warn_if_range_is_hopeless(const Request& request) {
     const Target& target = request.job->target;
     const NonceSpace& space = request.job->messages.space(0);
     // Trying every length is for an answer that is known to be there, and so is a space of one nonce.
-    if (seeks_known_preimage(target) || space.shortest_of_several() != 0 || space.last_index() == 0) {
+    if (seeks_known_preimage(*request.job) || space.shortest_of_several() != 0 || space.last_index() == 0) {
         return;
     }
     if (const double chance = chance_within(request.shard.size(), target); chance < kHopelessChance) {
         log(Severity::warning,
             "this range holds a solution with probability " + format_chance(chance) +
-                (may_be_from_a_digest(target) ? ", unless the target was made from one of its nonces" : ""));
+                (may_be_from_a_digest(*request.job) ? ", unless the target was made from one of its nonces"
+                                                    : ""));
     }
 }
 
@@ -165,7 +168,7 @@ std::string ProgressDisplay::status_line(const Progress& progress) const {
                                     time ? ", " + format_duration(*time) + " left" : ""));
     } else if (time) {
         // The search is memoryless: the time stays the same however long it has run.
-        if (progress.solutions == 0 && !seeks_known_preimage(request_.job->target)) {
+        if (progress.solutions == 0 && !seeks_known_preimage(*request_.job)) {
             parts.push_back("chance " + format_chance(chance_by_now(progress)));
         }
         parts.push_back("expected " + format_duration(*time));

@@ -43,7 +43,7 @@ Bytes read_code_hash(const Arguments& arguments) {
         return arguments
             .read("init-code-hash",
                   [&](const std::string& text) {
-                      const bool is_long = trim(text).size() > 2 * kEthereumWordBytes + 8;
+                      const bool is_long = hex_digits(text).size() > 2 * kEthereumWordBytes;
                       return arguments.doubting("init-code-hash",
                                                 is_long ? "for the code itself use --init-code" : "",
                                                 [&] { return parse_ethereum_word(text); });
@@ -184,6 +184,12 @@ Puzzle make_create2(const Arguments& arguments, const std::string& /*memo*/) {
     }
     const Deployment deployment = read_deployment(arguments);
     warn_of_all(arguments, doubts_about(deployment));
+    const Scheme& scheme = deployment.scheme;
+    if (scheme.is_createx && scheme.has_proxy && deployment.caller.empty() && !arguments.is_trial) {
+        arguments.notify(
+            Severity::warning,
+            "without --caller, anyone who sees a salt of createx3 can put other code at its address");
+    }
     Puzzle puzzle = create2_puzzle(deployment, *target);
     // The nearest miss is rendered too, so the note waits for a salt that wins.
     puzzle.render = [deployment, target = *target, render = puzzle.render, notify = arguments.notify,
