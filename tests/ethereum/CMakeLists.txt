@@ -1,0 +1,3 @@
+noncegrid_command_tests(EthereumAddresses addresses_test.py)
+noncegrid_command_tests(EthereumInput input_test.py)
+noncegrid_command_tests(EthereumDeployments anvil_test.py)
