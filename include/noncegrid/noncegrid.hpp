@@ -66,7 +66,8 @@ struct CompactBits {
 /// Applies to the hash as it is printed: for a Header, in Bitcoin's reversed order.
 using Target = std::variant<ZeroBits, TrailingZeroBits, HexEnds, Masked, AtMost, CompactBits>;
 
-enum class Hash { sha256, sha256d, sha1, sha512 };
+/// `keccak256` is Ethereum's, which differs from `sha3_256` in its padding.
+enum class Hash { sha256, sha256d, sha1, sha512, keccak256, md5, sha224, sha384, sha3_256 };
 
 /// Nonces that are written in an alphabet.
 struct Numeral {
@@ -127,7 +128,7 @@ struct Options {
     std::function<void(std::string_view)> on_warning{};
 };
 
-/// It has been checked with OpenSSL.
+/// It has been checked as `verify` would.
 struct Solution {
     std::uint64_t index = 0;
     /// Raw bytes; for a Header, its last four.
@@ -161,7 +162,8 @@ struct Verdict {
     std::string reason{};
 };
 
-/// Hashes with OpenSSL alone. The nonce may be any bytes, whatever `puzzle.nonce` says. Throws InputError.
+/// Hashes with OpenSSL alone, or Crypto++ for Keccak. The nonce may be any bytes, whatever `puzzle.nonce`
+/// says. Throws InputError.
 Verdict verify(const Text& puzzle, std::string_view nonce);
 Verdict verify(const Header& solved);
 

@@ -67,18 +67,13 @@ inner::Target lower(const std::optional<Target>& target, HashKind hash) {
     return naming("target", [&] { return std::visit(TargetLowering{traits(hash).digest_bytes()}, *target); });
 }
 
+/// An enumerator is its row in the table of hashes.
 HashKind lower(Hash hash) {
-    switch (hash) {
-        case Hash::sha256:
-            return HashKind::sha256;
-        case Hash::sha256d:
-            return HashKind::sha256d;
-        case Hash::sha1:
-            return HashKind::sha1;
-        case Hash::sha512:
-            return HashKind::sha512;
+    const auto row = static_cast<std::size_t>(hash);
+    if (row >= all_hashes().size()) {
+        throw inner::InputError("hash: it is none of the known ones");
     }
-    throw inner::InputError("hash: it is none of the known ones");
+    return all_hashes()[row];
 }
 
 NonceChoice lower(Binary form) {

@@ -62,6 +62,26 @@ TEST(Library, TakesEveryHash) {
     EXPECT_EQ(nonce_of({"abc", "!", ZeroBits{8}, Hash::sha256d}), "738");
     EXPECT_EQ(nonce_of({"abc", "!", ZeroBits{8}, Hash::sha1}), "19");
     EXPECT_EQ(nonce_of({"abc", "!", ZeroBits{8}, Hash::sha512}), "260");
+    EXPECT_EQ(nonce_of({"abc", "!", ZeroBits{8}, Hash::md5}), "600");
+    EXPECT_EQ(nonce_of({"abc", "!", ZeroBits{8}, Hash::sha224}), "35");
+    EXPECT_EQ(nonce_of({"abc", "!", ZeroBits{8}, Hash::sha384}), "79");
+    EXPECT_EQ(nonce_of({"abc", "!", ZeroBits{8}, Hash::sha3_256}), "266");
+    EXPECT_EQ(nonce_of({"abc", "!", ZeroBits{8}, Hash::sha256}), "308");
+}
+
+TEST(Library, FindsThePublishedKeccakOfAbc) {
+    const std::string digest = "4e03657aea45a94fc7d47ba826c8d667c0d1e6e33a64a036ec44f58fa12d6c45";
+    const Text puzzle{"a", "c", HexEnds{digest}, Hash::keccak256, Numeral{"zyb", 1, 1}};
+    EXPECT_EQ(nonce_of(puzzle), "b");
+    EXPECT_EQ(verify(puzzle, "b").hash, digest);
+}
+
+TEST(Library, RefusesAHashBeyondTheKnownOnes) {
+    for (const int row : {static_cast<int>(Hash::sha3_256) + 1, 256, -1}) {
+        const Text puzzle{.target = ZeroBits{1}, .hash = static_cast<Hash>(row)};
+        EXPECT_THAT([&] { search(puzzle); }, ThrowsMessage<InputError>(HasSubstr("hash: ")));
+        EXPECT_THAT([&] { verify(puzzle, "1"); }, ThrowsMessage<InputError>(HasSubstr("hash: ")));
+    }
 }
 
 TEST(Library, TakesEveryFormOfNonce) {

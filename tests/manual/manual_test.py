@@ -47,7 +47,7 @@ def output_of(*command: str | Path) -> str:
 def help_pages(path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], set[str]]]:
     """Every command's words, with the long options that its help lists."""
     page = output_of(PREFIX / "bin/noncegrid", *path, "--help")
-    yield path, set(re.findall(r"^  (?:-h, ?)?(--[\w-]+)", page, re.MULTILINE))
+    yield path, set(re.findall(r"^  (?:-\w, ?)?(--[\w-]+)", page, re.MULTILINE))
     subcommands = page.partition("\nSubcommands:\n")[2].partition("\n\n")[0]
     for name in re.findall(r"^  (\S+)", subcommands, re.MULTILINE):
         yield from help_pages((*path, name))
