@@ -3,12 +3,18 @@ project(noncegrid VERSION 1.0.0 DESCRIPTION "Proof-of-work nonce searcher for GP
 
 option(NONCEGRID_CUDA "Build the CUDA back end if the CUDA Toolkit is found" ON)
 option(NONCEGRID_CLI "Build the noncegrid command as well as the library" ${PROJECT_IS_TOP_LEVEL})
+option(NONCEGRID_PYTHON "Build the Python module, even without the tests" OFF)
 option(NONCEGRID_TESTS "Build the tests" OFF)
 option(NONCEGRID_WERROR "Treat warnings as errors" OFF)
 set(NONCEGRID_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+# The tests cover the Python module too, unless an ordinary interpreter could not load it.
+if(SKBUILD OR (NONCEGRID_TESTS AND NOT NONCEGRID_SANITIZE AND NOT CMAKE_CROSSCOMPILING))
+    set(NONCEGRID_PYTHON ON)
 endif()
 
 include(cmake/Targets.cmake)
@@ -25,13 +31,22 @@ foreach(folder src/base src/hashes src/job src/verify src/codegen src/grid src/c
     add_subdirectory(${folder})
 endforeach()
 
+if(NONCEGRID_CLI OR NONCEGRID_PYTHON)
+    add_subdirectory(src/search/config)
+endif()
+
 if(NONCEGRID_CLI)
     foreach(folder src/mining src/cluster src/batch src/bench src/experiments tools/cli)
         add_subdirectory(${folder})
     endforeach()
 endif()
 
-if(PROJECT_IS_TOP_LEVEL)
+if(NONCEGRID_PYTHON)
+    add_subdirectory(python)
+endif()
+
+# A wheel has the install rules of python/ alone.
+if(PROJECT_IS_TOP_LEVEL AND NOT SKBUILD)
     include(cmake/Install.cmake)
 endif()
 

@@ -7,7 +7,7 @@
 
 #include "base/bytes.hpp"
 #include "base/numbers.hpp"
-#include "tools/cli/job_file.hpp"
+#include "search/config/job_file.hpp"
 #include "tools/cli/log.hpp"
 #include "tools/cli/output.hpp"
 

@@ -68,8 +68,9 @@ std::string best_in_words(const Attempt& best) {
         return "at index " + to_decimal(best.hit.index);
     }
     const bool is_text = is_utf8(best.nonce) && printable(best.nonce) == best.nonce;
-    return fmt::format("{} at index {}, with {} zero bits; nonce {}", best.hash.hex(), to_decimal(best.hit.index),
-                       best.hash.leading_zero_bits(), is_text ? best.nonce : to_hex(best.nonce) + " in hex");
+    return fmt::format("{} at index {}, with {} zero bits; nonce {}", best.hash.hex(),
+                       to_decimal(best.hit.index), best.hash.leading_zero_bits(),
+                       is_text ? best.nonce : to_hex(best.nonce) + " in hex");
 }
 
 void add_progress_fields(Record& record, const Progress& progress) {
@@ -127,13 +128,6 @@ void log_summary(const Outcome& outcome, bool many_messages) {
     log(Severity::info, line);
     if (progress.nearest && outcome.status != Status::found && !many_messages) {
         log(Severity::info, "best hash so far: " + best_in_words(*progress.nearest));
-    }
-    if (outcome.provisional) {
-        log(Severity::warning, "the search was cut short, so a solution with a lower index may exist");
-    }
-    if (outcome.coverage_in_doubt) {
-        log(Severity::warning,
-            "a worker failed the audit after some of its work was accepted, so solutions may be missing");
     }
 }
 

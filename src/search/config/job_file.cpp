@@ -1,4 +1,4 @@
-#include "tools/cli/job_file.hpp"
+#include "search/config/job_file.hpp"
 
 #include <fmt/format.h>
 #include <toml++/toml.h>
@@ -9,7 +9,7 @@
 
 #include "base/files.hpp"
 
-namespace noncegrid::cli {
+namespace noncegrid {
 namespace {
 
 using Entry = JobFile::Entry;
@@ -204,4 +204,4 @@ std::vector<std::string> merge_job_file(const JobFile& file, const Command& comm
     return warnings;
 }
 
-}  // namespace noncegrid::cli
+}  // namespace noncegrid

@@ -7,7 +7,7 @@
 
 #include "search/arguments.hpp"
 
-namespace noncegrid::cli {
+namespace noncegrid {
 
 struct JobFile {
     struct Entry {
@@ -35,4 +35,4 @@ JobFile read_job_file(const std::string& path);
 std::vector<std::string> merge_job_file(const JobFile& file, const Command& command,
                                         const Command& as_searched, Arguments& arguments);
 
-}  // namespace noncegrid::cli
+}  // namespace noncegrid

@@ -1,0 +1,57 @@
+// A search on a thread of its own, which never touches the interpreter. So its time limit and its checkpoint
+// hold while an iterator rests, and Python can always be interrupted, even while a file is being read.
+#pragma once
+
+#include <sys/types.h>
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "python/calls.hpp"
+#include "search/puzzle_search.hpp"
+
+namespace noncegrid::python {
+
+enum class Wanted {
+    /// Options that ask for several solutions are refused.
+    one,
+    /// All of them, unless an option or the inputs say which.
+    many,
+};
+
+enum class Stage { reading_options, running, ended };
+
+/// What has happened since the last look.
+struct News {
+    std::vector<Notice> notices;
+    std::vector<RenderedSolution> solutions;
+    /// Its hashes and solutions count those of earlier inputs too.
+    std::optional<Progress> progress;
+    Stage stage = Stage::reading_options;
+};
+
+class BackgroundSearch {
+public:
+    BackgroundSearch(std::string puzzle, Arguments arguments, Wanted wanted);
+    BackgroundSearch(const BackgroundSearch&) = delete;
+    BackgroundSearch& operator=(const BackgroundSearch&) = delete;
+    /// Stops the search, and does not wait.
+    ~BackgroundSearch();
+
+    /// Waits no longer than `patience` for any. Throws ResourceError in a forked child.
+    News take_news(Seconds patience);
+    /// After the stage `ended`: throws what ended the search, if anything did.
+    void throw_failure() const;
+    /// Returns whether the search has ended within `patience`.
+    bool stop(Seconds patience);
+
+private:
+    class Mailbox;
+
+    std::shared_ptr<Mailbox> mailbox_;
+    pid_t owner_;
+};
+
+}  // namespace noncegrid::python

@@ -1,0 +1,189 @@
+"""Turns Python's values into the text that the tables of options read, and their complaints into Python's words."""
+
+import json
+import operator
+import os
+import re
+import tempfile
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from datetime import timedelta
+from decimal import Decimal
+from typing import Any, SupportsIndex, TypeAlias
+
+from . import _core
+
+Value: TypeAlias = (
+    str | bytes | int | float | timedelta | os.PathLike[Any] | Mapping[str, Any] | Sequence[str | bytes | int] | None
+)
+
+# The options in hex that are numbers. In the others a leading zero counts, which an int would lose.
+HEX_NUMBERS = {"target", "mask", "value", "bits", "version_mask", "hook_flags"}
+# Raw bytes of this length are never mistaken for the digits that a server sent.
+SHORTEST_RAW_HEX = 16
+# How the command line joins the items of a value, by the value's name.
+SEPARATORS = {"LIST": ",", "I/N": "/", "X[xY]": "x"}
+# An option of the command in a message, or else a user's own text, which is in quotes.
+OPTION_OR_QUOTATION = re.compile(r"(?<!\w)'[^']*'|(?<![\w/-])--([a-z][a-z0-9-]*)( (?=\d|c0ffee|auto))?")
+
+
+@dataclass(frozen=True)
+class Option:
+    name: str
+    value_name: str
+    help: str
+
+
+@dataclass(frozen=True)
+class Signature:
+    input_name: str
+    takes_many_inputs: bool
+    options: dict[str, Option]
+
+
+SIGNATURES = {
+    verb: {
+        puzzle: Signature(input_name, many, {option[0].replace("-", "_"): Option(*option) for option in options})
+        for puzzle, (input_name, many, options) in table.items()
+    }
+    for verb, table in (("search", _core.search_table()), ("verify", _core.verify_table()))
+}
+KEYWORDS = {keyword for table in SIGNATURES.values() for signature in table.values() for keyword in signature.options}
+
+
+def in_python_terms(message: str) -> str:
+    """Rewrites `--zero-bits` as `zero_bits`, and `--zero-bits 20` as `zero_bits=20`."""
+
+    def rewrite(match: re.Match[str]) -> str:
+        keyword = (match[1] or "").replace("-", "_")
+        return keyword + ("=" if match[2] else "") if keyword in KEYWORDS else match[0]
+
+    return OPTION_OR_QUOTATION.sub(rewrite, message)
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    dashed = [name.replace("_", "-") for name in known]
+    return _core.suggestion(word.replace("_", "-").encode(errors="replace"), dashed).replace("-", "_")
+
+
+def signature_of(verb: str, puzzle: str) -> Signature:
+    puzzles = SIGNATURES[verb]
+    if not isinstance(puzzle, str):
+        raise TypeError(f"the first argument names the puzzle: one of {', '.join(puzzles)}")
+    if puzzle not in puzzles:
+        raise ValueError(f"{puzzle!r} is not one of the puzzles {', '.join(puzzles)}{suggestion(puzzle, puzzles)}")
+    return puzzles[puzzle]
+
+
+def wrong_type(label: str, wanted: str, value: object) -> TypeError:
+    return TypeError(f"{label} must be {wanted}, not {type(value).__name__}")
+
+
+def text_of(label: str, value: object, wanted: str = "str, bytes or int") -> bytes:
+    if isinstance(value, str):
+        return value.encode(errors="surrogateescape")
+    if isinstance(value, bytes | bytearray | memoryview):
+        return bytes(value)
+    if isinstance(value, bool) or not isinstance(value, SupportsIndex):
+        raise wrong_type(label, wanted, value)
+    return b"%d" % operator.index(value)
+
+
+def hex_of(label: str, value: object) -> bytes:
+    if isinstance(value, SupportsIndex):
+        if label not in HEX_NUMBERS or isinstance(value, bool):
+            raise wrong_type(label, "hex digits in a str or bytes", value)
+        digits = b"%x" % operator.index(value)
+        return b"0x" + digits.zfill(len(digits) + len(digits) % 2)
+    text = text_of(label, value, "hex digits in a str or bytes")
+    if isinstance(value, str) or re.fullmatch(rb"[\s -~]*", text):
+        return text
+    if len(text) < SHORTEST_RAW_HEX:
+        raise ValueError(f"{label}: {text!r} is not hex digits; for raw bytes give their .hex()")
+    return text.hex().encode()
+
+
+def duration_of(label: str, value: object) -> bytes:
+    seconds = value.total_seconds() if isinstance(value, timedelta) else value
+    if isinstance(seconds, float):
+        return format(Decimal(str(seconds)), "f").encode()
+    return text_of(label, seconds, "seconds, a timedelta or a str such as '5m'")
+
+
+def plain_value_of(label: str, value_name: str, value: object) -> bytes:
+    separator = ".." if label == "length" else SEPARATORS.get(value_name)
+    if separator and isinstance(value, tuple | list):
+        return separator.encode().join(text_of(label, item) for item in value)
+    if value_name == "N" and isinstance(value, float) and value.is_integer():
+        return b"%d" % value
+    return text_of(label, value)
+
+
+class Call:
+    """One call's arguments as text. As a context, it holds their scratch files."""
+
+    def __init__(self, verb: str, puzzle: str, inputs: Sequence[Value], options: Mapping[str, Value]) -> None:
+        self._files = ExitStack()
+        self._file_labels: dict[str, str] = {}
+        signature = signature_of(verb, puzzle)
+        if inputs and not signature.input_name:
+            raise TypeError(f"the {puzzle} puzzle takes keywords only")
+        if len(inputs) > 1 and not signature.takes_many_inputs:
+            raise TypeError(f"the {puzzle} puzzle takes one {signature.input_name}, not {len(inputs)}")
+        for keyword in options:
+            if keyword not in signature.options:
+                hint = suggestion(keyword, signature.options) or f"; keywords({puzzle!r}, {verb!r}) lists them"
+                raise TypeError(f"{keyword!r} is not a keyword to {verb} the {puzzle} puzzle{hint}")
+        self.inputs = [self._convert(signature.input_name, signature.input_name, value) for value in inputs]
+        self.values: dict[str, bytes] = {}
+        for keyword, value in options.items():
+            option = signature.options[keyword]
+            if value is not None and (option.value_name or value is not False):
+                self.values[option.name] = self._convert(keyword, option.value_name, value)
+
+    def __enter__(self) -> "Call":
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        self._files.close()
+
+    def reword(self, message: str) -> str:
+        for path, label in self._file_labels.items():
+            message = message.replace(path, label)
+        return in_python_terms(message)
+
+    def _convert(self, label: str, value_name: str, value: object) -> bytes:
+        if not value_name:
+            if value is not True:
+                raise wrong_type(label, "True or False", value)
+            return b""
+        if value_name == "S":
+            return text_of(label, value)
+        if value_name in ("HEX", "ADDRESS"):
+            return hex_of(label, value)
+        if value_name == "DURATION":
+            return duration_of(label, value)
+        text = self._path_of(label, value) if value_name == "FILE" else plain_value_of(label, value_name, value)
+        if b"\0" in text:
+            raise ValueError(f"{label} holds a zero byte")
+        return text
+
+    def _path_of(self, label: str, value: object) -> bytes:
+        if isinstance(value, str | bytes | os.PathLike):
+            return os.fsencode(value)
+        if label == "FILE" and isinstance(value, Mapping):
+            return self._scratch_file("the dict", json.dumps(dict(value)).encode())
+        if label == "prefixes" and isinstance(value, list | tuple):
+            lines = [text_of(label, line) for line in value]
+            if not all(re.fullmatch(rb"(?!\xef\xbb\xbf|\xff\xfe|\xfe\xff)[^\n]*[^\r\n]", line) for line in lines):
+                raise ValueError("prefixes: each must be a line that is not empty, with no line end or byte-order mark")
+            return self._scratch_file("the list", b"\n".join(lines))
+        raise wrong_type(label, "a path", value)
+
+    def _scratch_file(self, label: str, content: bytes) -> bytes:
+        file = self._files.enter_context(tempfile.NamedTemporaryFile(prefix="noncegrid-"))
+        file.write(content)
+        file.flush()
+        self._file_labels[file.name] = label
+        return os.fsencode(file.name)

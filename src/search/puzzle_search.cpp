@@ -1,0 +1,162 @@
+#include "search/puzzle_search.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "search/odds.hpp"
+#include "search/run_options.hpp"
+
+namespace noncegrid {
+namespace {
+
+/// A rendering is several times the size of its solution, and one lease may bring tens of thousands.
+constexpr std::size_t kRenderedAtOnce = 1024;
+
+template <class Work>
+auto naming_checkpoint(const Arguments& arguments, Work&& work) {
+    return naming("--checkpoint " + printable(arguments.text("checkpoint").value_or("")), work);
+}
+
+std::optional<Checkpoint> open_checkpoint(const Arguments& arguments) {
+    if (const auto path = arguments.text("checkpoint")) {
+        return naming_checkpoint(arguments, [&] { return std::optional<Checkpoint>(std::in_place, *path); });
+    }
+    return std::nullopt;
+}
+
+Puzzle make_or_resume(const PuzzleCommand& command, const Arguments& arguments,
+                      const std::optional<Checkpoint>& checkpoint) {
+    Puzzle puzzle = command.make(arguments, checkpoint ? checkpoint->memo() : std::string());
+    if (checkpoint) {
+        naming_checkpoint(arguments, [&] { checkpoint->restore_layout(puzzle.job); });
+    }
+    return puzzle;
+}
+
+}  // namespace
+
+OptionGroup long_run_options() {
+    return {"Long runs",
+            {{"time-limit", "DURATION", "Stop after 500ms, 30s, 5m, 2h or 7d"},
+             {"checkpoint", "FILE", "Save progress there every few seconds, and resume from it"}}};
+}
+
+std::vector<Arguments> split_into_searches(const PuzzleCommand& command, const Arguments& arguments) {
+    if (!command.search_each_input || arguments.inputs.size() <= 1) {
+        return {arguments};
+    }
+    if (arguments.has("checkpoint")) {
+        throw InputError("--checkpoint holds one search; give one " + command.input.name + " at a time");
+    }
+    std::vector<Arguments> searches;
+    for (const std::string& input : arguments.inputs) {
+        searches.push_back({arguments.values, {input}, arguments.notify});
+        command.make(searches.back(), {});
+    }
+    return searches;
+}
+
+PuzzleSearch::PuzzleSearch(const PuzzleCommand& command, Arguments arguments, Seconds spent)
+    : command_(command),
+      arguments_(std::move(arguments)),
+      hardware_(read_hardware(arguments_)),
+      checkpoint_(open_checkpoint(arguments_)),
+      puzzle_(make_or_resume(command, arguments_, checkpoint_)),
+      request_(read_request(arguments_, std::move(puzzle_.job))) {
+    if (request_.time_limit) {
+        request_.time_limit = std::max(*request_.time_limit - spent, Seconds(0));
+    }
+    if (checkpoint_) {
+        earlier_ = naming_checkpoint(arguments_, [&] { return checkpoint_->attach(request_, puzzle_.memo); });
+    }
+    if (earlier_) {
+        resumed_hashes_ = earlier_->hashes;
+    }
+}
+
+void PuzzleSearch::start(Engine& engine, Workforce workforce, PuzzleObserver observer) {
+    warn_if_range_is_hopeless(request_, arguments_.notify);
+    Observer inner{
+        [this, show = std::move(observer.on_solutions)](const Request&, std::span<const Solution> solutions) {
+            for (std::size_t done = 0; done < solutions.size(); done += kRenderedAtOnce) {
+                show(deliver(solutions.subspan(done, std::min(kRenderedAtOnce, solutions.size() - done))));
+            }
+        },
+        [this, show = std::move(observer.on_progress)](Progress progress) {
+            show_nonce(progress.nearest);
+            show(progress);
+        },
+        arguments_.notify};
+    if (checkpoint_) {
+        inner.save = [this](SavedState state) {
+            show_nonce(state.nearest);
+            checkpoint_->save(state);
+        };
+    }
+    search_ = naming_checkpoint(arguments_, [&] {
+        return engine.submit(request_, std::move(inner), std::move(workforce), std::move(earlier_));
+    });
+}
+
+std::optional<Outcome> PuzzleSearch::wait_for(Seconds time) {
+    std::optional<Outcome> outcome = search_->wait_for(time);
+    if (outcome) {
+        if (puzzle_.finish) {
+            puzzle_.finish();
+        }
+        show_nonce(outcome->progress.nearest);
+    }
+    return outcome;
+}
+
+bool PuzzleSearch::is_solved(const Outcome& outcome) const {
+    return outcome.progress.solutions >= request_.job->messages.prefixes.size();
+}
+
+void PuzzleSearch::warn_of_gaps(const Outcome& outcome) const {
+    const auto warn = [&](const std::string& text) { arguments_.notify(Severity::warning, text); };
+    if (outcome.provisional) {
+        warn("the search was cut short, so a solution with a lower index may exist");
+    }
+    if (outcome.coverage_in_doubt) {
+        warn("a worker failed the audit after some of its work was accepted, so solutions may be missing");
+    }
+    if (outcome.status == Status::failed) {
+        throw ResourceError(outcome.failure);
+    }
+    if (const std::size_t lines = request_.job->messages.prefixes.size(); lines > 1 && !is_solved(outcome)) {
+        warn(std::to_string(lines - outcome.progress.solutions) + " of the lines are not solved");
+    }
+    if (outcome.status == Status::exhausted && !puzzle_.advice_if_exhausted.empty()) {
+        warn(puzzle_.advice_if_exhausted);
+    }
+}
+
+std::vector<RenderedSolution> PuzzleSearch::deliver(std::span<const Solution> solutions) const {
+    std::vector<RenderedSolution> rendered;
+    rendered.reserve(solutions.size());
+    for (const Solution& solution : solutions) {
+        if (command_.deliver) {
+            command_.deliver(arguments_, request_.job->messages, solution);
+        }
+        rendered.push_back({solution, puzzle_.render(solution)});
+    }
+    return rendered;
+}
+
+void PuzzleSearch::show_nonce(std::optional<Attempt>& best) {
+    if (!best || request_.job->messages.prefixes.size() > 1) {
+        return;
+    }
+    if (!any_attempt_) {
+        // Only solutions can be rendered, and under this target every attempt is one.
+        Job anything = *request_.job;
+        anything.target = Target::leading_zeros(best->hash.size(), 0);
+        any_attempt_.emplace(std::make_shared<const Job>(std::move(anything)));
+    }
+    for (const Field& field : puzzle_.render(any_attempt_->examine(best->hit).solution.value()).fields) {
+        best->nonce = field.name == "nonce" ? field.value : best->nonce;
+    }
+}
+
+}  // namespace noncegrid

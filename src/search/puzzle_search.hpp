@@ -1,0 +1,80 @@
+// From a puzzle's options to its solutions: the steps that the command and the Python module share.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "engine/checkpoint.hpp"
+#include "engine/engine.hpp"
+#include "search/hardware.hpp"
+#include "search/puzzle_command.hpp"
+
+namespace noncegrid {
+
+/// --time-limit and --checkpoint.
+OptionGroup long_run_options();
+
+/// The arguments of each search that a call asks for: one, or one for each input where the puzzle says so.
+/// A bad one of several is refused here, before any work is done.
+std::vector<Arguments> split_into_searches(const PuzzleCommand& command, const Arguments& arguments);
+
+struct RenderedSolution {
+    Solution solution;
+    Rendering rendering;
+};
+
+/// They are called inside `wait_for`, on its thread.
+struct PuzzleObserver {
+    /// The puzzle has had its effects by then, such as writing a commit.
+    std::function<void(std::span<const RenderedSolution>)> on_solutions;
+    std::function<void(const Progress&)> on_progress;
+};
+
+/// One search of one puzzle. Its notices go to the arguments' `notify`.
+class PuzzleSearch {
+public:
+    /// Reads the options, and locks and reads the checkpoint. `spent` is the part of the time limit that
+    /// earlier searches have used. Throws InputError.
+    PuzzleSearch(const PuzzleCommand& command, Arguments arguments, Seconds spent);
+    PuzzleSearch(const PuzzleSearch&) = delete;
+    PuzzleSearch& operator=(const PuzzleSearch&) = delete;
+
+    const Hardware& hardware() const { return hardware_; }
+    const Request& request() const { return request_; }
+    /// The hashes of earlier runs, if a checkpoint is resumed.
+    std::optional<Index> resumed_hashes() const { return resumed_hashes_; }
+
+    /// Call it once. Checking a large checkpoint takes seconds.
+    void start(Engine& engine, Workforce workforce, PuzzleObserver observer);
+
+    /// These two are as in Search. The outcome is given once, after the puzzle's own last step.
+    void cancel() { search_->cancel(); }
+    std::optional<Outcome> wait_for(Seconds time);
+
+    /// Warns of what the outcome leaves open. Throws ResourceError if the search failed.
+    void warn_of_gaps(const Outcome& outcome) const;
+    /// Whether each of its messages has a solution.
+    bool is_solved(const Outcome& outcome) const;
+
+private:
+    std::vector<RenderedSolution> deliver(std::span<const Solution> solutions) const;
+    /// Gives the best attempt the nonce that its puzzle would show: to the job, a header's nonce is the whole
+    /// header.
+    void show_nonce(std::optional<Attempt>& best);
+
+    const PuzzleCommand& command_;
+    Arguments arguments_;
+    Hardware hardware_;
+    std::optional<Checkpoint> checkpoint_;
+    /// Its job has moved to the request.
+    Puzzle puzzle_;
+    Request request_;
+    std::optional<SavedState> earlier_;
+    std::optional<Index> resumed_hashes_;
+    std::optional<Verifier> any_attempt_;
+    std::optional<Search> search_;
+};
+
+}  // namespace noncegrid
