@@ -32,28 +32,40 @@ void apply_wish(Wanted wanted, Arguments& arguments) {
 
 }  // namespace
 
-/// What the search's thread shares with Python's.
-class BackgroundSearch::Mailbox {
+/// The search itself, and what it shares with Python's thread.
+class BackgroundSearch::Task {
 public:
-    /// The search's thread runs this.
-    void work(const std::string& puzzle, Arguments arguments, Wanted wanted, std::unique_ptr<Busy> busy) {
+    Task(std::string puzzle, Arguments arguments, Wanted wanted)
+        : puzzle_(std::move(puzzle)), arguments_(std::move(arguments)), wanted_(wanted) {
+        arguments_.notify = [this](Severity severity, const std::string& text) {
+            post([&] { news_.notices.emplace_back(severity, text); });
+        };
+    }
+
+    /// Whether `advance` keeps to its time. A file may be a pipe, CUDA is slow to load, and an iterator's
+    /// solutions wait for room.
+    bool is_prompt() const {
+        return wanted_ == Wanted::one && !reads_files(Verb::search, puzzle_, arguments_) &&
+               trim(arguments_.text("backend").value_or("")) != "cuda";
+    }
+
+    /// Searches for about `time`, and returns whether the task has ended. For one thread at a time.
+    bool advance(Seconds time) {
         std::exception_ptr failure;
         try {
-            const std::stop_callback on_exit(exit_token(), [this] { request_stop(); });
-            arguments.notify = [this](Severity severity, const std::string& text) {
-                post([&] { news_.notices.emplace_back(severity, text); });
-            };
-            const PuzzleCommand command = prepare_call(Verb::search, puzzle, arguments);
-            apply_wish(wanted, arguments);
-            search_each(command, arguments, wanted);
+            if (!search_each(time)) {
+                return false;
+            }
         } catch (...) {
             failure = std::current_exception();
         }
-        busy.reset();
+        search_.reset();
+        busy_.reset();
         post([&] {
             failure_ = failure;
             news_.stage = Stage::ended;
         });
+        return true;
     }
 
     News take_news(Seconds patience) {
@@ -109,46 +121,69 @@ private:
         post([&] { news_.progress = std::move(progress); });
     }
 
-    void search_each(const PuzzleCommand& command, const Arguments& arguments, Wanted wanted) {
-        const std::vector<Arguments> searches = split_into_searches(command, arguments);
-        const Seconds limit = arguments.read("time-limit", parse_duration).value_or(Seconds::max());
-        const auto started = Clock::now();
-        std::size_t unsolved = searches.size();
-        for (const Arguments& each : searches) {
-            PuzzleSearch search(command, each, Clock::now() - started);
-            unsolved -= search.is_solved(run(search, wanted)) ? 1 : 0;
-            if (stop_.stop_requested() || Clock::now() - started >= limit) {
-                break;
+    bool search_each(Seconds time) {
+        const std::stop_callback on_exit(exit_token(), [this] { request_stop(); });
+        if (!command_) {
+            command_ = prepare_call(Verb::search, puzzle_, arguments_);
+            apply_wish(wanted_, arguments_);
+            searches_ = split_into_searches(*command_, arguments_);
+            start_next();
+        }
+        while (const auto outcome = wait_for(time)) {
+            conclude(*outcome);
+            const Seconds limit = arguments_.read("time-limit", parse_duration).value_or(Seconds::max());
+            if (started_ == searches_.size() || stop_.stop_requested() || Clock::now() - begun_ >= limit) {
+                if (searches_.size() > 1 && solved_ < searches_.size()) {
+                    arguments_.notify(Severity::warning, std::to_string(searches_.size() - solved_) +
+                                                             " of the inputs are not solved");
+                }
+                return true;
             }
+            start_next();
         }
-        if (searches.size() > 1 && unsolved > 0) {
-            arguments.notify(Severity::warning, std::to_string(unsolved) + " of the inputs are not solved");
-        }
+        return false;
     }
 
-    Outcome run(PuzzleSearch& search, Wanted wanted) {
+    void start_next() {
+        search_.reset();
+        const Seconds spent = started_ == 0 ? Seconds(0) : Clock::now() - begun_;
+        search_ = std::make_unique<PuzzleSearch>(*command_, searches_[started_++], spent);
         Machine& machine = process_machine();
-        search.start(machine.engine(), machine.workforce(search.hardware(), search.request()),
-                     {[this](std::span<const RenderedSolution> solutions) { post_solutions(solutions); },
-                      [this](const Progress& progress) { post_progress(progress); }});
-        // Only an iterator waits for this, so that bad input is refused before its first step.
-        if (wanted == Wanted::many) {
-            post([&] { news_.stage = Stage::running; });
-        }
-        const std::stop_callback on_stop(stop_.get_token(), [&] { search.cancel(); });
-        const Outcome outcome = search.wait_for(Seconds::max()).value();
+        search_->start(machine.engine(), machine.workforce(search_->hardware(), search_->request()),
+                       {[this](std::span<const RenderedSolution> solutions) { post_solutions(solutions); },
+                        [this](const Progress& progress) { post_progress(progress); }});
+        post([&] { news_.stage = Stage::running; });
+    }
+
+    std::optional<Outcome> wait_for(Seconds time) {
+        const std::stop_callback on_stop(stop_.get_token(), [this] { search_->cancel(); });
+        return search_->wait_for(time);
+    }
+
+    void conclude(const Outcome& outcome) {
         post_progress(outcome.progress);
         earlier_.hashes += outcome.progress.hashes;
         earlier_.solutions += outcome.progress.solutions;
         earlier_.elapsed += outcome.progress.elapsed;
-        search.warn_of_gaps(outcome);
-        return outcome;
+        solved_ += search_->is_solved(outcome) ? 1 : 0;
+        search_->warn_of_gaps(outcome);
     }
 
-    std::stop_source stop_;
-    /// The sums of the inputs that are done. Only the search's thread uses it.
+    // These belong to the thread that is in `advance`.
+    std::unique_ptr<Busy> busy_ = std::make_unique<Busy>();
+    std::string puzzle_;
+    Arguments arguments_;
+    Wanted wanted_;
+    Clock::time_point begun_ = Clock::now();
+    std::shared_ptr<const PuzzleCommand> command_;
+    std::vector<Arguments> searches_;
+    std::size_t started_ = 0;
+    std::size_t solved_ = 0;
+    std::unique_ptr<PuzzleSearch> search_;
+    /// The sums of the searches that are done.
     Progress earlier_;
 
+    std::stop_source stop_;
     std::mutex mutex_;
     std::condition_variable changed_;
     News news_;
@@ -157,19 +192,14 @@ private:
 };
 
 BackgroundSearch::BackgroundSearch(std::string puzzle, Arguments arguments, Wanted wanted)
-    : mailbox_(std::make_shared<Mailbox>()), owner_(getpid()) {
-    start_thread([mailbox = mailbox_, puzzle = std::move(puzzle), arguments = std::move(arguments), wanted,
-                  busy = std::make_unique<Busy>()]() mutable {
-        mailbox->work(puzzle, std::move(arguments), wanted, std::move(busy));
-    }).detach();
-}
+    : task_(std::make_shared<Task>(std::move(puzzle), std::move(arguments), wanted)), owner_(getpid()) {}
 
 BackgroundSearch::~BackgroundSearch() {
     if (owner_ == getpid()) {
-        mailbox_->request_stop();
+        task_->request_stop();
     } else {
         // Its mutex may be held, and its condition awaited, by threads that the fork left behind.
-        [[maybe_unused]] const auto* const leaked = new (std::nothrow) std::shared_ptr(std::move(mailbox_));
+        [[maybe_unused]] const auto* const leaked = new (std::nothrow) std::shared_ptr(std::move(task_));
     }
 }
 
@@ -177,21 +207,29 @@ News BackgroundSearch::take_news(Seconds patience) {
     if (owner_ != getpid()) {
         throw ResourceError("this search was started before a fork, and goes on only in the parent process");
     }
-    return mailbox_->take_news(patience);
+    if (!has_begun_) {
+        // For an easy puzzle, a thread would cost more than the search.
+        const bool is_prompt = task_->is_prompt();
+        if (!is_prompt || !task_->advance(patience)) {
+            start_thread([task = task_] { task->advance(Seconds::max()); }).detach();
+        }
+        has_begun_ = true;
+    }
+    return task_->take_news(patience);
 }
 
 void BackgroundSearch::throw_failure() const {
-    if (const auto failure = owner_ == getpid() ? mailbox_->failure() : nullptr) {
+    if (const auto failure = owner_ == getpid() ? task_->failure() : nullptr) {
         std::rethrow_exception(failure);
     }
 }
 
 bool BackgroundSearch::stop(Seconds patience) {
-    if (owner_ != getpid()) {
+    if (owner_ != getpid() || !has_begun_) {
         return true;
     }
-    mailbox_->request_stop();
-    return mailbox_->ends_within(patience);
+    task_->request_stop();
+    return task_->ends_within(patience);
 }
 
 }  // namespace noncegrid::python

@@ -40,7 +40,8 @@ public:
     /// Stops the search, and does not wait.
     ~BackgroundSearch();
 
-    /// Waits no longer than `patience` for any. Throws ResourceError in a forked child.
+    /// Waits no longer than `patience` for any. The first call begins the search, and an easy one ends in it.
+    /// Throws ResourceError in a forked child.
     News take_news(Seconds patience);
     /// After the stage `ended`: throws what ended the search, if anything did.
     void throw_failure() const;
@@ -48,10 +49,11 @@ public:
     bool stop(Seconds patience);
 
 private:
-    class Mailbox;
+    class Task;
 
-    std::shared_ptr<Mailbox> mailbox_;
+    std::shared_ptr<Task> task_;
     pid_t owner_;
+    bool has_begun_ = false;
 };
 
 }  // namespace noncegrid::python

@@ -93,7 +93,7 @@ py::tuple verify(const std::string& puzzle, Inputs inputs, Values values) {
         // It ends before the wait for the interpreter's lock, which a forking thread may hold.
         const auto held = std::move(busy);
         Arguments arguments{std::move(values), std::move(inputs), keep};
-        return verify_result(prepare_call(Verb::verify, puzzle, arguments), arguments);
+        return verify_result(*prepare_call(Verb::verify, puzzle, arguments), arguments);
     });
     return py::make_tuple(to_list(notices), judgement.hash.hex(), judgement.hash.leading_zero_bits(),
                           printable(judgement.reason), to_list(judgement.fields));

@@ -21,6 +21,20 @@ std::vector<Command> verify_table() {
     return commands;
 }
 
+/// Making them takes longer than an easy search.
+struct Tables {
+    std::vector<PuzzleCommand> puzzles = puzzle_commands();
+    std::vector<Command> searches = puzzle_subcommands(
+        "search", {range_options(), long_run_options(), hardware_options(), config_options()}, {});
+    std::vector<Command> verifications = verify_table();
+};
+
+const std::shared_ptr<const Tables>& tables() {
+    // Never destroyed, since a daemon thread may be in a call while the process exits.
+    static const auto* const kept = new std::shared_ptr<const Tables>(std::make_shared<Tables>());
+    return *kept;
+}
+
 template <class Named>
 const Named& named(const std::vector<Named>& items, const std::string& puzzle) {
     const auto found =
@@ -40,14 +54,22 @@ Command with_output_keys(Command command) {
 }  // namespace
 
 const std::vector<Command>& call_table(Verb verb) {
-    // Never destroyed, since a daemon thread may make a call while the process exits.
-    static const auto* const searches = new std::vector(puzzle_subcommands(
-        "search", {range_options(), long_run_options(), hardware_options(), config_options()}, {}));
-    static const auto* const verifications = new std::vector(verify_table());
-    return verb == Verb::search ? *searches : *verifications;
+    return verb == Verb::search ? tables()->searches : tables()->verifications;
 }
 
-PuzzleCommand prepare_call(Verb verb, const std::string& puzzle, Arguments& arguments) {
+bool reads_files(Verb verb, const std::string& puzzle, const Arguments& arguments) {
+    const Command& command = named(call_table(verb), puzzle);
+    const auto is_given_file = [&](const Option& option) {
+        return names_a_path(option.value_name) && arguments.has(option.name);
+    };
+    return names_a_path(command.input.name) ||
+           std::any_of(command.groups.begin(), command.groups.end(), [&](const OptionGroup& group) {
+               return std::any_of(group.options.begin(), group.options.end(), is_given_file);
+           });
+}
+
+std::shared_ptr<const PuzzleCommand> prepare_call(Verb verb, const std::string& puzzle,
+                                                  Arguments& arguments) {
     const Command& command = named(call_table(verb), puzzle);
     if (const auto path = arguments.text("config")) {
         const Command as_searched = with_output_keys(named(call_table(Verb::search), puzzle));
@@ -56,8 +78,15 @@ PuzzleCommand prepare_call(Verb verb, const std::string& puzzle, Arguments& argu
             arguments.notify(Severity::warning, warning);
         }
     }
-    command.require_stdin_once(arguments);
-    return named(puzzle_commands(), puzzle);
+    if (reads_files(verb, puzzle, arguments)) {
+        command.require_stdin_once(arguments);
+    }
+    // A puzzle with effects may keep notes on them, so each search needs its own.
+    const PuzzleCommand& shared = named(tables()->puzzles, puzzle);
+    if (verb == Verb::search && shared.deliver) {
+        return std::make_shared<const PuzzleCommand>(named(puzzle_commands(), puzzle));
+    }
+    return {tables(), &shared};
 }
 
 }  // namespace noncegrid::python

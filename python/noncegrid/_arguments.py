@@ -1,16 +1,14 @@
 """Turns Python's values into the text that the tables of options read, and their complaints into Python's words."""
 
 import json
-import operator
 import os
 import re
 import tempfile
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import ExitStack
 from dataclasses import dataclass
 from datetime import timedelta
 from decimal import Decimal
-from typing import Any, SupportsIndex, TypeAlias
+from typing import IO, Any, TypeAlias
 
 from . import _core
 
@@ -85,16 +83,16 @@ def text_of(label: str, value: object, wanted: str = "str, bytes or int") -> byt
         return value.encode(errors="surrogateescape")
     if isinstance(value, bytes | bytearray | memoryview):
         return bytes(value)
-    if isinstance(value, bool) or not isinstance(value, SupportsIndex):
+    if isinstance(value, bool) or not hasattr(value, "__index__"):
         raise wrong_type(label, wanted, value)
-    return b"%d" % operator.index(value)
+    return b"%d" % value.__index__()
 
 
 def hex_of(label: str, value: object) -> bytes:
-    if isinstance(value, SupportsIndex):
+    if hasattr(value, "__index__"):
         if label not in HEX_NUMBERS or isinstance(value, bool):
             raise wrong_type(label, "hex digits in a str or bytes", value)
-        digits = b"%x" % operator.index(value)
+        digits = b"%x" % value.__index__()
         return b"0x" + digits.zfill(len(digits) + len(digits) % 2)
     text = text_of(label, value, "hex digits in a str or bytes")
     if isinstance(value, str) or re.fullmatch(rb"[\s -~]*", text):
@@ -124,8 +122,8 @@ class Call:
     """One call's arguments as text. As a context, it holds their scratch files."""
 
     def __init__(self, verb: str, puzzle: str, inputs: Sequence[Value], options: Mapping[str, Value]) -> None:
-        self._files = ExitStack()
-        self._file_labels: dict[str, str] = {}
+        # Each with what messages call it.
+        self._files: dict[IO[bytes], str] = {}
         signature = signature_of(verb, puzzle)
         if inputs and not signature.input_name:
             raise TypeError(f"the {puzzle} puzzle takes keywords only")
@@ -146,11 +144,12 @@ class Call:
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
-        self._files.close()
+        for file in self._files:
+            file.close()
 
     def reword(self, message: str) -> str:
-        for path, label in self._file_labels.items():
-            message = message.replace(path, label)
+        for file, label in self._files.items():
+            message = message.replace(file.name, label)
         return in_python_terms(message)
 
     def _convert(self, label: str, value_name: str, value: object) -> bytes:
@@ -182,8 +181,8 @@ class Call:
         raise wrong_type(label, "a path", value)
 
     def _scratch_file(self, label: str, content: bytes) -> bytes:
-        file = self._files.enter_context(tempfile.NamedTemporaryFile(prefix="noncegrid-"))
+        file = tempfile.NamedTemporaryFile(prefix="noncegrid-")
         file.write(content)
         file.flush()
-        self._file_labels[file.name] = label
+        self._files[file] = label
         return os.fsencode(file.name)
