@@ -53,7 +53,7 @@ std::string_view pattern_of(const Node& node, bool sliced) {
         case Op::either:
             return "{0} | {1}";
         case Op::rotate:
-            return sliced                    ? "op::rotate_slices({0}, {3})"
+            return sliced                    ? "op::rotate_slices({0}, {3}, ring)"
                    : node.unit == Unit::fp64 ? "op::rotate_by_fp64({0}, {3})"
                                              : "op::rotate({0}, {3})";
         case Op::shift:
@@ -74,11 +74,11 @@ std::string_view pattern_of(const Node& node, bool sliced) {
 /// Writes the statements of a program's stages.
 class Emitter {
 public:
-    /// With a `pool`, the stage for each hash works on slices.
-    Emitter(const Program& program, std::string name, const std::vector<NodeId>* pool = nullptr)
+    /// With a `sliced` plan, the stage for each hash works on slices.
+    Emitter(const Program& program, std::string name, const KernelPlan* sliced = nullptr)
         : program_(program),
           name_(std::move(name)),
-          pool_(pool),
+          sliced_(sliced),
           quad_words_(16 / traits(program.graph().hash).word_bytes) {
         if (const auto& constants = program.graph().round_constants; !constants.empty()) {
             line("__constant__ Word {}_constants[] = {{{:#x}}};", name_, fmt::join(constants, ", "));
@@ -109,7 +109,7 @@ public:
         const auto place_in = [&](const std::vector<NodeId>& values) {
             return static_cast<std::size_t>(std::find(values.begin(), values.end(), id) - values.begin());
         };
-        const bool sliced = pool_ != nullptr && reader == Stage::xy && id != 0;
+        const bool sliced = sliced_ != nullptr && reader == Stage::xy && id != 0;
         if (stage == reader) {
             return fmt::format("v{}", id);
         }
@@ -124,7 +124,7 @@ public:
         }
         if (sliced) {
             return load("op::Slices", fmt::format("pooled_{}", id),
-                        fmt::format("held[{} * 32]", place_in(*pool_)));
+                        fmt::format("held[{} * 32]", place_in(sliced_->pool)));
         }
         if (stage == Stage::literal) {
             return fmt::format("Word({:#x}ULL)", program_[id].immediate);
@@ -142,7 +142,7 @@ private:
 
     void step(NodeId id) {
         const Node& node = program_[id];
-        const bool sliced = pool_ != nullptr && node.stage == Stage::xy;
+        const bool sliced = sliced_ != nullptr && node.stage == Stage::xy;
         const auto input = [&](std::size_t i) { return operand(node.operands[i], node.stage); };
         if (node.op == Op::round_loop || node.op == Op::tail_loop) {
             begin_loop(id);
@@ -152,7 +152,7 @@ private:
         } else if (node.op == Op::assign) {
             line("    {} = {};", input(0), input(1));
         } else if (node.op == Op::round_constant && sliced) {
-            line("    const op::Slices v{} = held[({} + {}) * 32];", id, pool_->size(), input(0));
+            line("    const op::Slices v{} = held[({} + {}) * 32];", id, sliced_->pool.size(), input(0));
         } else if (node.op == Op::round_constant) {
             line("    const Word v{} = {}_constants[{}];", id, name_, input(0));
         } else {
@@ -166,7 +166,9 @@ private:
 
     void begin_loop(NodeId id) {
         loaded_.push_back(loaded_.back());
-        line("#pragma unroll 1");
+        const bool has_slices =
+            sliced_ != nullptr && program_[id].stage == Stage::xy && program_[id].op == Op::round_loop;
+        line("#pragma unroll {}", has_slices ? sliced_->tuning.sliced_rounds : 1);
         if (const auto [first, end] = program_[id].immediate_as<Passes>();
             program_[id].op == Op::round_loop) {
             line("    for (unsigned v{0} = {1}; v{0} < {2}; ++v{0}) {{", id, first, end);
@@ -179,7 +181,7 @@ private:
 
     const Program& program_;
     std::string name_;
-    const std::vector<NodeId>* pool_;
+    const KernelPlan* sliced_;
     std::size_t quad_words_;
     std::string out_;
     /// The names that have been declared, for each open loop.
@@ -253,7 +255,7 @@ std::string kernel_prelude() {
 
 std::string emit_search_kernel(const KernelPlan& plan) {
     const Program& program = plan.program;
-    Emitter out(program, "search", plan.sliced ? &plan.pool : nullptr);
+    Emitter out(program, "search", plan.sliced ? &plan : nullptr);
     out.line(
         "NONCEGRID_DEVICE void for_x(const Word* job, const Word* state, const Word* block, const Word* "
         "digits, Word* held) {{");
@@ -267,8 +269,8 @@ std::string emit_search_kernel(const KernelPlan& plan) {
     // Without `volatile`, the compiler would load the whole pool into registers ahead of the loop.
     out.line(
         "NONCEGRID_DEVICE auto for_xy(const Word* job, const {}Word* held, const Quad* row, Tail tail, "
-        "op::Multipliers times) {{",
-        plan.sliced ? "volatile " : "");
+        "{}) {{",
+        plan.sliced ? "volatile " : "", plan.sliced ? "const op::Ring& ring" : "op::Multipliers times");
     out.stage(Stage::xy);
     out.line("    return {};\n}}", out.operand(program.graph().results[0], Stage::xy));
     return fmt::format("{}{}{}namespace noncegrid {{\n{}{}}}\n{}", kernel_prelude(),

@@ -206,8 +206,9 @@ KernelPlan::KernelPlan(Shape given_shape, Tuning given_tuning)
     : shape(std::move(given_shape)),
       tuning(std::move(given_tuning)),
       program(lower(record_search(shape, {tuning.hoist, tuning.share_schedule}), tuning)),
-      sliced(tuning.sliced && tuning.hoist && program.is_bitwise() && traits(shape.hash).word_bytes == 8 &&
-             tuning.block.x == kWarpThreads && tuning.candidates_per_thread == 1),
+      sliced(tuning.sliced_rounds > 0 && tuning.hoist && program.is_bitwise() &&
+             traits(shape.hash).word_bytes == 8 && tuning.block.x == kWarpThreads &&
+             tuning.candidates_per_thread == 1),
       pool(sliced ? pool_of(program) : std::vector<NodeId>()),
       tile_rows(0) {
     const std::size_t room = std::min(kTileBytes, kSharedBytes - shared_bytes());

@@ -16,26 +16,27 @@ namespace noncegrid {
 std::string Tuning::key() const {
     return fmt::format("{:d}{:d}{:d}{:d}-r{}-s{}-b{}x{}x{}-t{}-c{}-m{}{}", hoist, share_schedule, fuse_rotate,
                        imad_adds, round_styles, fp64_schedule_shifts, block.x, block.y, block.z, tile_rows,
-                       candidates_per_thread, resident_threads, sliced ? "-w" : "");
+                       candidates_per_thread, resident_threads,
+                       sliced_rounds > 0 ? fmt::format("-w{}", sliced_rounds) : "");
 }
 
 Tuning Tuning::from_key(const std::string& key) {
     Tuning tuning;
     std::array<char, 5> switches{};
     std::array<char, 81> styles{};
-    const int read = std::sscanf(key.c_str(), "%4[01]-r%80[0-9a-f]-s%1u-b%4ux%4ux%4u-t%4u-c%1u-m%4u",
-                                 switches.data(), styles.data(), &tuning.fp64_schedule_shifts,
-                                 &tuning.block.x, &tuning.block.y, &tuning.block.z, &tuning.tile_rows,
-                                 &tuning.candidates_per_thread, &tuning.resident_threads);
+    const int read = std::sscanf(
+        key.c_str(), "%4[01]-r%80[0-9a-f]-s%1u-b%4ux%4ux%4u-t%4u-c%1u-m%4u-w%2u", switches.data(),
+        styles.data(), &tuning.fp64_schedule_shifts, &tuning.block.x, &tuning.block.y, &tuning.block.z,
+        &tuning.tile_rows, &tuning.candidates_per_thread, &tuning.resident_threads, &tuning.sliced_rounds);
     tuning.hoist = switches[0] == '1';
     tuning.share_schedule = switches[1] == '1';
     tuning.fuse_rotate = switches[2] == '1';
     tuning.imad_adds = switches[3] == '1';
     tuning.round_styles = styles.data();
-    tuning.sliced = key.ends_with("-w");
+
     const unsigned least = std::min(
         {tuning.block.x, tuning.block.y, tuning.block.z, tuning.tile_rows, tuning.candidates_per_thread});
-    if (read != 9 || tuning.key() != key || least == 0 || tuning.fp64_schedule_shifts > 5) {
+    if (read < 9 || tuning.key() != key || least == 0 || tuning.fp64_schedule_shifts > 5) {
         throw InputError(quote(key) + " is not a tuning such as " + Tuning().key());
     }
     return tuning;
@@ -47,7 +48,14 @@ bool has_sha256_rounds(HashKind hash) {
 
 Tuning default_tuning(const Shape& shape, const GpuModel& gpu) {
     if (is_bitwise(shape.hash)) {
-        return {.block = {32, 4, 1}, .tile_rows = 128, .resident_threads = 512, .sliced = true};
+        // Longer passes are faster for as long as the code for each hash fits the instruction cache, of about
+        // ten rounds.
+        const bool has_one_loop = shape.links.empty() && shape.tail == TailKind::none &&
+                                  (shape.window_blocks == 1 || shape.shares_schedule());
+        return {.block = {32, 4, 1},
+                .tile_rows = 256,
+                .resident_threads = 512,
+                .sliced_rounds = has_one_loop ? 7U : 1U};
     }
     if (traits(shape.hash).word_bytes == 8) {
         // 64-bit additions carry, and 64-bit rotations are two instructions: neither trick applies.

@@ -40,12 +40,13 @@ struct Tuning {
     /// The threads that must fit on a multiprocessor, which limits their registers; 0 leaves it to the
     /// compiler.
     unsigned resident_threads = 0;
-    /// Slice each word across a warp, as kernels/slices.cuh explains. It applies to a hash of only logic and
-    /// rotations, with blocks that are one warp wide and one candidate for each thread.
-    bool sliced = false;
+    /// If not 0, each word is sliced across a warp, as kernels/slices.cuh explains, and a loop has this many
+    /// rounds in each pass. It applies to a hash of only logic and rotations, with blocks that are one warp
+    /// wide and one candidate for each thread.
+    unsigned sliced_rounds = 0;
 
-    /// One word that names every switch, such as "1111-r14-s0-b256x1x1-t64-c1-m0". It ends in "-w" if
-    /// `sliced` is set.
+    /// One word that names every switch, such as "1111-r14-s0-b256x1x1-t64-c1-m0". It ends in "-w" and
+    /// `sliced_rounds`, unless that is 0.
     std::string key() const;
     /// Reads a key. Throws InputError.
     static Tuning from_key(const std::string& key);

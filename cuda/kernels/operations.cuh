@@ -107,8 +107,9 @@ NONCEGRID_DEVICE u32 rotate_by_fp64(u32 a, unsigned bits) {
 }
 
 /// rotl(a, 7) + b without the ALU. dp4a picks the top byte, and FMUL halves it as a denormal: no fast math!
+/// GPUs before sm_61 lack dp4a, and shift.
 NONCEGRID_DEVICE u32 rotate_add_by_dp4a(u32 a, u32 b, Multipliers times) {
-#ifdef __CUDACC__
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 610
     const u32 top_bits = __float_as_uint(__fmul_rz(__uint_as_float(__dp4a(a, 0x01000000U, 0U)), 0.5F));
 #else
     const u32 top_bits = a >> 25;

@@ -65,9 +65,10 @@ extern "C" __global__ void __launch_bounds__(kThreads, kResidentBlocks)
     // The words are sliced, so the threads of a warp need each other, and all of them hash.
     __shared__ Word pool[NONCEGRID_POOL_WORDS][32];
     fill_pool(job.words, held[0], op::Pool<kBlockY * kBlockZ>{pool, first_row_of(thread, block)});
+    const op::Ring ring;
     const bool hashes = true;
     const auto miss_of = [&](unsigned, const Quad* row) {
-        return op::any_own_bit(for_xy(job.words, &pool[0][thread.x], row, tail, times));
+        return op::any_own_bit(for_xy(job.words, &pool[0][thread.x], row, tail, ring));
     };
 #else
     const bool hashes = candidate(0) < grid.candidates;

@@ -66,10 +66,24 @@ NONCEGRID_DEVICE Slices logic(Slices a, Slices b, Slices c) {
     return {logic<Table>(a.even, b.even, c.even), logic<Table>(a.odd, b.odd, c.odd)};
 }
 
-NONCEGRID_DEVICE Slices rotate_slices(Slices slices, unsigned bits) {
+/// The threads that are 0 to 31 places ahead of this one.
+struct Ring {
+    u32 ahead[32];
+
+    NONCEGRID_DEVICE Ring() {
+        // By a shuffle, so that each stays in a register. The compiler would repeat an addition in every
+        // round.
+        NONCEGRID_UNROLL
+        for (unsigned places = 0; places < 32; ++places) {
+            ahead[places] = __shfl_sync(~0U, threadIdx.x, threadIdx.x + places);
+        }
+    }
+};
+
+NONCEGRID_DEVICE Slices rotate_slices(Slices slices, unsigned bits, const Ring& ring) {
     return rotated<Slices>(bits, [&](bool is_high, unsigned ahead) {
         const u32 half = is_high ? slices.odd : slices.even;
-        return ahead == 0 ? half : __shfl_sync(~0U, half, threadIdx.x + ahead);
+        return ahead == 0 ? half : __shfl_sync(~0U, half, ring.ahead[ahead]);
     });
 }
 

@@ -32,7 +32,7 @@ Job header_job(Rolling rolling) {
 
 BenchJob bench_job(std::string name, Job job, Range range) {
     if (job.target.implied_filter().bits() < kBenchZeroBits) {
-        job.target = bench_target(job.messages.hash);
+        job.target = Target::leading_zeros(job.target.implied_filter().mask.size(), kBenchZeroBits);
     }
     return {std::move(name),
             {std::make_shared<const Job>(std::move(job)), Shard(range), {Goal::Order::lowest, std::nullopt}}};

@@ -127,13 +127,15 @@ std::vector<Tuning> instruction_candidates(const Shape& shape, const GpuModel& g
             candidates.push_back(tuning);
         }
     };
-    if (base.sliced) {
-        // Slices leave no choice of instructions, only of the registers that a thread may have.
-        for (const unsigned resident : {384, 512, 640}) {
-            add({.block = base.block,
-                 .tile_rows = base.tile_rows,
-                 .resident_threads = resident,
-                 .sliced = true});
+    if (base.sliced_rounds > 0) {
+        // Slices leave no choice of instructions, only of the rounds in a pass and of the registers.
+        for (const unsigned rounds : {1, 3, 7}) {
+            for (const unsigned resident : {384, 512}) {
+                add({.block = base.block,
+                     .tile_rows = base.tile_rows,
+                     .resident_threads = resident,
+                     .sliced_rounds = rounds});
+            }
         }
         add({});
         return candidates;
@@ -159,7 +161,8 @@ std::vector<Tuning> geometry_candidates(const Tuning& base) {
     for (const unsigned threads : {128, 256, 512, 1024}) {
         for (const unsigned rows : {32, 64, 128}) {
             candidates.push_back(base);
-            candidates.back().block = base.sliced ? Dim3{32, threads / 64, 1} : Dim3{threads, 1, 1};
+            candidates.back().block =
+                base.sliced_rounds > 0 ? Dim3{32, threads / 64, 1} : Dim3{threads, 1, 1};
             candidates.back().tile_rows = rows * base.tile_rows / 64;
         }
     }

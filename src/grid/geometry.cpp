@@ -81,7 +81,7 @@ SearchGeometry search_geometry(const Launch& launch, Dim3 block, unsigned candid
     const std::uint64_t shortest = launch.frame->tail_blocks > 2 ? 1 : kShortestSlice;
     const std::uint64_t wanted =
         std::clamp(launch.y.count / divide_up(resident, columns), shortest,
-                   kSlicePerWindowBlock * launch.frame->window_blocks * block.y * block.z);
+                   kSlicePerWindowBlock * launch.frame->window_blocks * std::min(block.y * block.z, 2U));
     const std::uint64_t slices = std::min<std::uint64_t>(divide_up(launch.y.count, wanted), limits.grid.y);
     const std::uint64_t y_per_block = divide_up(launch.y.count, slices);
 

@@ -16,8 +16,6 @@ namespace noncegrid {
 /// A row of the table in table.hpp. Only the rows that other code asks for have a name here.
 enum class HashKind : std::uint8_t { sha256, sha256d, sha1, sha512, keccak256 };
 
-inline constexpr std::array kHashKinds{HashKind::sha256, HashKind::sha256d, HashKind::sha1, HashKind::sha512};
-
 /// Holds a word of any hash; 32-bit words use the low half.
 using WideWord = std::uint64_t;
 /// These have room for any hash's.

@@ -51,21 +51,32 @@ struct KeccakRounds {
         });
         // ρ and π: it is rotated, and moves to another place.
         std::array<Value, kStateWords> moved;
-        for_each_step<kStateWords>(ops, [&](std::size_t to) NONCEGRID_INLINE {
+        const auto move_to = [&](std::size_t to) NONCEGRID_INLINE {
             const std::size_t x = (to % 5 + 3 * (to / 5)) % 5;
             const std::size_t from = x + 5 * (to % 5);
             moved[to] = ops.rotate_left(ops.parity(state[from], column[(x + 4) % 5], turned[(x + 1) % 5]),
                                         kKeccakRotations[from]);
-        });
+        };
         // χ: it is mixed with the next two of its row.
-        constexpr auto chi = [](auto word, auto next, auto last)
-                                 NONCEGRID_INLINE { return word ^ (~next & last); };
-        for_each_step<kStateWords>(ops, [&](std::size_t i) NONCEGRID_INLINE {
+        std::array<Value, kStateWords> mixed;
+        const auto mix = [&](std::size_t i) NONCEGRID_INLINE {
+            constexpr auto chi = [](auto word, auto next, auto last)
+                                     NONCEGRID_INLINE { return word ^ (~next & last); };
             const std::size_t row = i - i % 5;
-            state[i] = ops.logic(chi, moved[i], moved[row + (i + 1) % 5], moved[row + (i + 2) % 5]);
+            mixed[i] = ops.logic(chi, moved[i], moved[row + (i + 1) % 5], moved[row + (i + 2) % 5]);
+        };
+        // Each row is mixed while the next is on its way, which keeps few words alive and all units busy.
+        for_each_step<5>(ops, move_to);
+        for_each_step<5>(ops, [&](std::size_t y) NONCEGRID_INLINE {
+            if (y < 4) {
+                for_each_step<5>(ops, [&](std::size_t x) NONCEGRID_INLINE { move_to(5 * (y + 1) + x); });
+            }
+            for_each_step<5>(ops, [&](std::size_t x) NONCEGRID_INLINE { mix(5 * y + x); });
         });
-        // ι
-        state[0] = ops.parity(state[0], constant);
+        // ι: the first word takes in the round's constant.
+        for_each_step<kStateWords>(ops, [&](std::size_t i) NONCEGRID_INLINE {
+            state[i] = i == 0 ? ops.parity(mixed[0], constant) : mixed[i];
+        });
     }
 
     template <class Ops, class Value>

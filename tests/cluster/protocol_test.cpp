@@ -92,7 +92,8 @@ TEST(Protocol, AJobCarriesAChainOnlyIfItHasOne) {
     EXPECT_THAT(encoded, HasSubstr(R"("chain":[{"after":"01","before":"d694","length":16,"offset":4}])"));
     EXPECT_EQ(decode_job(encoded).chain, messages.chain);
 
-    for (const auto& chain : {std::vector<Link>(9, messages.chain[0]), {{Bytes(257, 'x'), 0, 4, ""}}, {{"", 65, 4, ""}}}) {
+    for (const auto& chain :
+         {std::vector<Link>(9, messages.chain[0]), {{Bytes(257, 'x'), 0, 4, ""}}, {{"", 65, 4, ""}}}) {
         messages.chain = chain;
         EXPECT_THROW(decode_job(encode(messages)), InputError);
     }
@@ -158,7 +159,7 @@ TEST(Protocol, AnyNonceSpaceThatAWorkerAcceptsIsScannedCorrectly) {
             pattern.slots.push_back(
                 {offset, Alphabet(Alphabet::all_bytes().symbols().substr(0, 2 + random() % 9))});
         }
-        const HashKind hash = kHashKinds[random() % kHashKinds.size()];
+        const HashKind hash = all_hashes()[random() % all_hashes().size()];
         const auto messages = std::make_shared<const Messages>(
             decode_job(encode(*test::one_message(hash, Bytes(random() % 200, 'p'), NonceSpace(pattern, 1)))));
         const Index last = messages->last_index();

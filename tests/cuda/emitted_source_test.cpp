@@ -134,7 +134,7 @@ TEST(EmittedSource, WithALoopOfRoundsInsideTheTailsLoopFindsExactHitsAsHostCode)
 
 TEST(EmittedSource, SlicedAcrossWarpsWithAChainFindsExactHitsAsHostCode) {
     const NonceSpace space = NonceSpace::padded(Alphabet("abcd"), 9);
-    expect_exact_on_host("1111-r0-s0-b32x2x1-t3-c1-m0-w", false,
+    expect_exact_on_host("1111-r0-s0-b32x2x1-t3-c1-m0-w3", false,
                          {HashKind::keccak256, {"abc"}, "", {space}, {{"xy", 12, 20, "z"}}}, {800, 999});
 }
 

@@ -75,6 +75,7 @@ TEST(Tuning, KeysRoundTripAndRubbishIsRefused) {
                         .resident_threads = 512};
     EXPECT_EQ(tuning.key(), "1110-r14a-s3-b32x4x2-t64-c1-m512");
     EXPECT_EQ(Tuning::from_key(tuning.key()).key(), tuning.key());
+    EXPECT_EQ(Tuning::from_key("1111-r0-s0-b32x4x1-t64-c1-m0-w7").sliced_rounds, 7U);
     for (const char* bad : {"", "fast", "1110-r14-s9-b32x1x1-t64-c1-m0", "1110-r14-s0-b0x1x1-t64-c1-m0",
                             "1110-r14-s0-b1x1x1-t64-c1-m0;"}) {
         EXPECT_THROW(Tuning::from_key(bad), InputError) << bad;
