@@ -1,6 +1,7 @@
 // Starting threads, which a container's limit on processes or memory can refuse, and leaving stuck ones.
 #pragma once
 
+#include <csignal>
 #include <future>
 #include <system_error>
 #include <thread>
@@ -11,9 +12,31 @@
 
 namespace noncegrid {
 
-/// Throws ResourceError if the system has no thread to give.
+/// While it lives, the calling thread takes only the signals that its own actions raise.
+class BlockedSignals {
+public:
+    BlockedSignals() {
+        sigset_t blocked;
+        sigfillset(&blocked);
+        for (const int own : {SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGPIPE, SIGPROF, SIGSEGV, SIGSYS, SIGTRAP}) {
+            sigdelset(&blocked, own);
+        }
+        pthread_sigmask(SIG_BLOCK, &blocked, &before_);
+    }
+    BlockedSignals(const BlockedSignals&) = delete;
+    BlockedSignals& operator=(const BlockedSignals&) = delete;
+    ~BlockedSignals() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
+
+private:
+    sigset_t before_{};
+};
+
+/// The new thread leaves signals to the threads of the program that uses us. Throws ResourceError if the
+/// system has no thread to give.
 template <class Work>
 std::jthread start_thread(Work work) {
+    const BlockedSignals inherited;
+
     try {
         return std::jthread(std::move(work));
     } catch (const std::system_error& error) {

@@ -9,6 +9,7 @@
 #include <mutex>
 
 #include "base/bytes.hpp"
+#include "tools/cli/output.hpp"
 
 namespace noncegrid::cli {
 namespace {
@@ -52,7 +53,7 @@ public:
 
     void write(spdlog::level::level_enum level, const std::string& text) {
         const std::scoped_lock lock(mutex_);
-        if (logger_.should_log(level)) {
+        if (logger_.should_log(level) && wait_for_room(STDERR_FILENO)) {
             draw({});
             if (level == spdlog::level::err) {
                 logger_.set_pattern("%n: %^%l%$: %v");
@@ -63,7 +64,7 @@ public:
 
     void tell(const std::string& text) {
         const std::scoped_lock lock(mutex_);
-        if (logger_.should_log(spdlog::level::info)) {
+        if (logger_.should_log(spdlog::level::info) && wait_for_room(STDERR_FILENO)) {
             draw({});
             std::fputs((wrapped(printable(text)) + "\n").c_str(), stderr);
         }
@@ -71,7 +72,7 @@ public:
 
     void status(const std::string& line) {
         const std::scoped_lock lock(mutex_);
-        if (has_status_line()) {
+        if (has_status_line() && wait_for_room(STDERR_FILENO)) {
             draw(printable(line));
         }
     }

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <array>
 #include <atomic>
 #include <cerrno>
 #include <climits>
@@ -21,24 +22,9 @@ namespace {
 
 constexpr int kStalledReaderMs = 100;
 
-/// Waits until a pipe has room. Returns false once the reader is given up, and from then on, so that what it
-/// does get has no gap.
-bool wait_for_room() {
-    static std::atomic<bool> given_up = false;
-    while (!given_up) {
-        pollfd out{STDOUT_FILENO, POLLOUT, 0};
-        const int ready = poll(&out, 1, kStalledReaderMs);
-        if (ready > 0 || (ready < 0 && errno != EINTR)) {
-            return true;
-        }
-        given_up = ready == 0 && caught_signal() != 0;
-    }
-    return false;
-}
-
-bool stdout_is_pipe() {
+mode_t type_of_stdout() {
     struct stat status {};
-    return fstat(STDOUT_FILENO, &status) == 0 && S_ISFIFO(status.st_mode);
+    return fstat(STDOUT_FILENO, &status) == 0 ? status.st_mode & S_IFMT : 0;
 }
 
 std::size_t write_some(std::string_view text) {
@@ -54,12 +40,25 @@ std::size_t write_some(std::string_view text) {
 
 }  // namespace
 
+bool wait_for_room(int stream) {
+    static std::array<std::atomic<bool>, STDERR_FILENO + 1> given_up{};
+    while (!given_up.at(stream)) {
+        pollfd out{stream, POLLOUT, 0};
+        const int ready = poll(&out, 1, kStalledReaderMs);
+        if (ready > 0 || (ready < 0 && errno != EINTR)) {
+            return true;
+        }
+        given_up.at(stream) = ready == 0 && caught_signal() != 0;
+    }
+    return false;
+}
+
 void print(std::string_view text) {
-    static const bool is_pipe = stdout_is_pipe();
-    while (!text.empty() && (!is_pipe || wait_for_room())) {
-        // A pipe with room takes PIPE_BUF bytes without blocking. Whole lines, so that giving up cuts none in
-        // two.
-        std::string_view piece = text.substr(0, is_pipe ? PIPE_BUF : text.size());
+    static const bool may_stall = type_of_stdout() != S_IFREG;
+    while (!text.empty() && (!may_stall || wait_for_room(STDOUT_FILENO))) {
+        // A pipe or socket with room takes PIPE_BUF bytes without blocking. Whole lines, so that giving up
+        // cuts none in two.
+        std::string_view piece = text.substr(0, may_stall ? PIPE_BUF : text.size());
         if (const std::size_t end = piece.rfind('\n');
             piece.size() < text.size() && end != std::string_view::npos) {
             piece = piece.substr(0, end + 1);
@@ -71,14 +70,14 @@ void print(std::string_view text) {
 void print_in_bulk(std::string_view text) {
     // A wider pipe spares most switches between writer and reader. Anything else refuses, which is harmless.
     [[maybe_unused]] static const int width = fcntl(STDOUT_FILENO, F_SETPIPE_SZ, 1 << 20);
-    while (!text.empty() && wait_for_room()) {
+    while (!text.empty() && wait_for_room(STDOUT_FILENO)) {
         text.remove_prefix(write_some(text));
     }
 }
 
 void require_reader() {
     pollfd out{STDOUT_FILENO, 0, 0};
-    if (stdout_is_pipe() && poll(&out, 1, 0) > 0 && (out.revents & POLLERR) != 0) {
+    if (type_of_stdout() == S_IFIFO && poll(&out, 1, 0) > 0 && (out.revents & POLLERR) != 0) {
         throw OutputClosed();
     }
 }

@@ -10,8 +10,11 @@ namespace noncegrid::cli {
 /// Nobody reads stdout any more, so the run ends quietly.
 class OutputClosed : public std::exception {};
 
-/// Writes at once. Throws OutputClosed, or ResourceError if the disk is full. After a signal was caught, a
-/// pipe that stays full loses all further output.
+/// Waits until stdout or stderr has room. After a signal was caught, a reader that takes nothing is given up:
+/// the result is false from then on, so that what it does get has no gap.
+bool wait_for_room(int stream);
+
+/// Writes at once, unless the reader is given up. Throws OutputClosed, or ResourceError if the disk is full.
 void print(std::string_view text);
 
 /// The same in large writes, for a command that has nothing to save if a signal ends it.
