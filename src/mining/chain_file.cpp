@@ -18,8 +18,8 @@ void judge_chain_line(ChainReading& reading, std::optional<std::string_view> lin
     if (!reading.fault.empty()) {
         return;
     }
-    if (++reading.line == 1 && line && line->starts_with("\xef\xbb\xbf")) {
-        line->remove_prefix(3);
+    if (++reading.line == 1 && line && line->starts_with(kByteOrderMark)) {
+        line->remove_prefix(kByteOrderMark.size());
     }
     try {
         if (!line) {
@@ -58,7 +58,7 @@ ChainReading read_chain_from(const FileDescriptor& file, const Notify& notify) {
     std::uint64_t size = 0;
     Bytes chunk(1 << 16, '\0');
     for (ssize_t count = -1; count != 0 && reading.fault.empty();) {
-        count = file ? read(file.get(), chunk.data(), chunk.size()) : -1;
+        count = read(file.get(), chunk.data(), chunk.size());
         if (count < 0 && errno != EINTR) {
             throw InputError("can't read it: " + errno_text());
         }
@@ -81,11 +81,8 @@ ChainReading read_chain_from(const FileDescriptor& file, const Notify& notify) {
 }  // namespace
 
 ChainReading read_chain(const std::string& path, const Notify& notify) {
-    return naming(file_name(path), [&] {
-        return read_chain_from(
-            FileDescriptor(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC)),
-            notify);
-    });
+    const FileDescriptor file = open_input(path);
+    return naming(file_name(path), [&] { return read_chain_from(file, notify); });
 }
 
 ChainFile::ChainFile(const std::string& path, const Notify& notify) : name_(printable(path)) {

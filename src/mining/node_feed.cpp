@@ -241,7 +241,10 @@ private:
                          // times a second.
                          resumption_ = after(loop_, rejection_.next(), [this] {
                              resumption_ = nullptr;
-                             refresh();
+                             // A late find may be on its way, and its answer brings a refresh.
+                             if (!solved_) {
+                                 refresh();
+                             }
                          });
                      } else {
                          rejection_.reset();

@@ -20,6 +20,20 @@ def warnings(*words, stdin=b"", status=0):
     return done.stderr.decode()
 
 
+class Passwords(unittest.TestCase):
+    def test_a_misplaced_password_is_refused_and_not_shown(self):
+        pool = ["mine", "-o", "stratum+tcp://127.0.0.1:1"]
+        for words, cause in (
+            ([*pool, "-u", "-p", "hunter2"], "--user took '-p'"),
+            ([*pool, "-u", "me", "-p", "my", "hunter2"], "unexpected argument"),
+            (["-phunter2", "mine"], "'-p' is not an option"),
+            ([*pool, "-u", "me", "-p", "hunter2\udce4"], "must be UTF-8"),
+        ):
+            message = warnings(*words, status=2)
+            self.assertIn(cause, message)
+            self.assertNotIn("hunter2", message)
+
+
 class Warnings(unittest.TestCase):
     def test_a_likely_slip_is_named_and_the_run_goes_on(self):
         prefix_file, prefixes = [*EASY, "--prefix-file", "-"], [*EASY, "--prefixes", "-"]

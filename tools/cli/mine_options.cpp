@@ -119,6 +119,9 @@ mining::Server read_server(const Arguments& arguments, const mining::Url& url) {
     mining::Server server{
         url, arguments.text("user").value_or(""),
         arguments.text("password").value_or(from_environment != nullptr ? from_environment : "")};
+    if (url.scheme != mining::Url::Scheme::http && !(is_utf8(server.user) && is_utf8(server.password))) {
+        throw InputError("a pool's --user and --password must be UTF-8, since they travel as JSON");
+    }
     server.timeout = arguments.read("timeout", parse_duration).value_or(server.timeout);
     return server;
 }

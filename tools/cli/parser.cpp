@@ -54,6 +54,10 @@ std::vector<std::string> names_of(const std::vector<Named>& items) {
     return names;
 }
 
+bool is_called(const Option& option, const std::string& word) {
+    return "--" + option.name == word || std::string{'-', option.short_name} == word;
+}
+
 /// CLI11 reads meanings into values: its versions differ on brackets, and on `--prefix=` with nothing after
 /// it. So it gets each value's place in `values` instead.
 struct MaskedWords {
@@ -65,8 +69,7 @@ struct MaskedWords {
 MaskedWords mask_values(const std::vector<std::string>& words, const std::vector<Option>& options) {
     const auto takes_value = [&](const std::string& word) {
         return std::any_of(options.begin(), options.end(), [&](const Option& option) {
-            return !option.value_name.empty() &&
-                   ("--" + option.name == word || std::string{'-', option.short_name} == word);
+            return !option.value_name.empty() && is_called(option, word);
         });
     };
     MaskedWords masked;
@@ -95,9 +98,10 @@ void refuse_late_subcommand(const Invocation& invocation, const std::string& wor
 
 /// An option without its value, as from an empty shell variable, takes the next option's name.
 std::string swallowed_option(const Arguments& arguments, const Command& command) {
-    const std::vector<std::string> names = names_of(command.options());
+    const std::vector<Option> options = command.options();
     for (const auto& [name, value] : arguments.values) {
-        if (value.starts_with("--") && std::count(names.begin(), names.end(), value.substr(2)) > 0) {
+        if (std::any_of(options.begin(), options.end(),
+                        [&word = value](const Option& option) { return is_called(option, word); })) {
             return fmt::format(", since --{} took {} as its value", name, quote(value));
         }
     }
@@ -112,15 +116,20 @@ void collect_inputs(Arguments& arguments, const std::vector<std::string>& rest,
         if (word == "--" && !options_ended) {
             options_ended = true;
         } else if (!options_ended && word.size() > 1 && word[0] == '-') {
-            const std::string name = word.substr(0, word.find('='));
+            // What follows an option's name may be a password.
+            const std::string name = word.substr(0, word.starts_with("-p") ? 2 : word.find('='));
             const std::string bare = name.substr(std::min(name.find_first_not_of('-'), name.size()));
             const std::string hint = suggestion(bare, names_of(command.options()), "--");
             throw InputError(fmt::format("{} is not an option of '{}'{}", quote(name), invocation.path,
                                          hint.empty() ? "; --help lists them" : hint));
         } else if (command.input.name.empty() || (!command.input.many && !arguments.inputs.empty())) {
             refuse_late_subcommand(invocation, word);
-            throw InputError(fmt::format("unexpected argument {}{}; see '{} --help'", quote(word),
-                                         swallowed_option(arguments, command), invocation.path));
+            const std::vector<std::string> names = names_of(command.options());
+            const bool takes_password = std::count(names.begin(), names.end(), "password") > 0;
+            throw InputError(
+                fmt::format("unexpected argument {}{}; see '{} --help'",
+                            takes_password ? "(not shown, in case it is a password)" : quote(word),
+                            swallowed_option(arguments, command), invocation.path));
         } else {
             arguments.inputs.push_back(word);
         }
