@@ -25,8 +25,8 @@ void require_ok(natsStatus status) {
 }
 
 /// libnats shakes hands on a blocking socket with no deadline, also when it reconnects, and shows neither the
-/// socket nor the session. So OpenSSL is asked to tell of each new session, whose reads then time out until its
-/// handshake is done.
+/// socket nor the session. So OpenSSL is asked to tell of each new session, whose reads then time out until
+/// its handshake is done.
 void limit_tls_handshakes() {
     constexpr auto on_step = [](const SSL* session, int step, int /*result*/) {
         if ((step & (SSL_CB_HANDSHAKE_START | SSL_CB_HANDSHAKE_DONE)) != 0 && SSL_get_fd(session) >= 0) {
@@ -37,7 +37,8 @@ void limit_tls_handshakes() {
     const auto on_new_session = [](void* session, void*, CRYPTO_EX_DATA*, int, long, void*) {
         SSL_set_info_callback(static_cast<SSL*>(session), decltype(on_step)());
     };
-    [[maybe_unused]] static const int hook = SSL_get_ex_new_index(0, nullptr, on_new_session, nullptr, nullptr);
+    [[maybe_unused]] static const int hook =
+        SSL_get_ex_new_index(0, nullptr, on_new_session, nullptr, nullptr);
 }
 
 void set_login(natsOptions* options, const Endpoint& endpoint) {
@@ -104,7 +105,7 @@ Owned<natsOptions> make_options(const Endpoint& endpoint, const std::string& inb
                         has_ca ? "" : "; a server from 'cluster init' needs --credentials FILE"));
     }
     const char* const stage = status == NATS_SSL_ERROR ? "it did not finish the TLS handshake: " : "";
-throw ServerUnreachable(fmt::format("can't reach a NATS server at {}: {}{}", url, stage, cause));
+    throw ServerUnreachable(fmt::format("can't reach a NATS server at {}: {}{}", url, stage, cause));
 }
 
 natsStatus last_status(natsConnection* connection) {
@@ -121,7 +122,7 @@ ByteView payload_of(const natsMsg* message) {
 Connection::Connection(const Endpoint& endpoint, const std::string& inbox)
     : url_(endpoint.url().text()), handle_(nullptr, natsConnection_Destroy) {
     limit_tls_handshakes();
- const auto options = make_options(endpoint, inbox);
+    const auto options = make_options(endpoint, inbox);
     natsConnection* connection = nullptr;
     if (const natsStatus status = natsConnection_Connect(&connection, options.get()); status != NATS_OK) {
         explain_failure(status, endpoint);

@@ -104,7 +104,8 @@ std::string listening_address(const std::vector<std::string>& hosts) {
     return first.find(':') == std::string::npos ? first : "[" + first + "]";
 }
 
-std::string server_configuration(const std::filesystem::path& folder, const std::string& listen, const Credentials& controller, const std::string& workers) {
+std::string server_configuration(const std::filesystem::path& folder, const std::string& listen,
+                                 const Credentials& controller, const std::string& workers) {
     return fmt::format(
         kServerConfiguration, fmt::arg("listen", listen),
         fmt::arg("certificate", configuration_text(folder / "server.crt")),
@@ -194,8 +195,8 @@ void write_setup(const std::filesystem::path& folder, const std::vector<std::str
         workers += worker_login(add_login(login));
     }
     // The server takes relative paths from where it is started, not from its configuration.
-    files["nats-server.conf"] = server_configuration(std::filesystem::absolute(folder), listening_address(hosts),
-                                                     add_login(kControllerLogin), workers);
+    files["nats-server.conf"] = server_configuration(
+        std::filesystem::absolute(folder), listening_address(hosts), add_login(kControllerLogin), workers);
     write_secrets(folder, files);
 }
 

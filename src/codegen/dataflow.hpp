@@ -40,8 +40,8 @@ public:
     Sum sigma(const Sum& value, Sigma shifts, std::size_t round = 0);
     template <class Function>
     Sum logic(Function /*function*/, const Sum& a, const Sum& b, const Sum& c) {
-return apply(Op::logic, a, b, c, kTruthTable<Function>);
-}
+        return apply(Op::logic, a, b, c, kTruthTable<Function>);
+    }
     template <class... Sums>
     Sum parity(const Sums&... values) {
         return parity_of({total(values)...});
@@ -55,9 +55,9 @@ return apply(Op::logic, a, b, c, kTruthTable<Function>);
     }
 
     Sum apply(Op op, const Sum& a, const Sum& b, const Sum& c = {}, WideWord immediate = 0) {
-return {{make(op, {total(a), total(b), total(c)}, immediate)}};
-}
-Sum input(Op source, Stage stage, std::size_t index);
+        return {{make(op, {total(a), total(b), total(c)}, immediate)}};
+    }
+    Sum input(Op source, Stage stage, std::size_t index);
     /// Records `hash_block`, which changes `state`, as a loop over the blocks of the tail.
     void for_each_tail_block(std::span<Sum> state, const std::function<void()>& hash_block);
     Graph finish(std::span<const Sum> results);

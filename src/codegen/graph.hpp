@@ -35,10 +35,11 @@ enum class Op : std::uint8_t {
     add,
     /// Any bitwise function of a, b and c; n is its truth table.
     logic,
-    /// The filter: (a ^ b) & c, and a | b. They are not `logic`, since CUDA 13.0 crashes on a comparison of that.
-mismatch,
-either,
-/// To the right, by n.
+    /// The filter: (a ^ b) & c, and a | b. They are not `logic`, since CUDA 13.0 crashes on a comparison of
+    /// that.
+    mismatch,
+    either,
+    /// To the right, by n.
     rotate,
     shift,
     /// n holds a SigmaUse.
@@ -124,9 +125,11 @@ template <class Word>
             return a + b;
         case Op::logic:
             return kChoose(a, kChoose(b, by_c(6), by_c(4)), kChoose(b, by_c(2), by_c(0)));
-        case Op::mismatch: return (a ^ b) & c;
-case Op::either: return a | b;
-case Op::rotate:
+        case Op::mismatch:
+            return (a ^ b) & c;
+        case Op::either:
+            return a | b;
+        case Op::rotate:
             return a >> bits | a << (8 * sizeof(Word) - bits);
         case Op::shift:
             return a >> bits;

@@ -31,9 +31,11 @@ auto loop_for(const Node& node) {
         case Op::logic:
             return node.immediate == parity ? &each_lane<Op::logic, parity, Word>
                                             : &each_lane<Op::logic, 0, Word>;
-        case Op::mismatch: return &each_lane<Op::mismatch, 0, Word>;
-case Op::either: return &each_lane<Op::either, 0, Word>;
-case Op::rotate:
+        case Op::mismatch:
+            return &each_lane<Op::mismatch, 0, Word>;
+        case Op::either:
+            return &each_lane<Op::either, 0, Word>;
+        case Op::rotate:
             return &each_lane<Op::rotate, 0, Word>;
         case Op::shift:
             return &each_lane<Op::shift, 0, Word>;

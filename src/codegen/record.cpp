@@ -164,8 +164,8 @@ Program record_search(const Shape& shape, Sharing sharing) {
     for (std::size_t i = 0; i < hash.digest_words; ++i) {
         if (!sharing.hoist || (shape.tested_words >> i & 1) != 0) {
             const Sum value = flow.input(Op::filter_value, Stage::job, i);
-            const Sum wrong =
-                flow.apply(Op::mismatch, recording.state()[i], value, flow.input(Op::filter_mask, Stage::job, i));
+            const Sum wrong = flow.apply(Op::mismatch, recording.state()[i], value,
+                                         flow.input(Op::filter_mask, Stage::job, i));
             miss = miss.terms.empty() ? wrong : flow.apply(Op::either, miss, wrong);
         }
     }

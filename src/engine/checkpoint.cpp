@@ -25,7 +25,7 @@ std::string real_checkpoint_path(const std::string& path) {
 }  // namespace
 
 StoredSearch read_checkpoint(const std::string& path) {
- return decode_checkpoint(read_file(path, kMaxCheckpointBytes));
+    return decode_checkpoint(read_file(path, kMaxCheckpointBytes));
 }
 
 Checkpoint::Checkpoint(const std::string& path)
@@ -35,14 +35,13 @@ Checkpoint::Checkpoint(const std::string& path)
     }
 }
 
-
-
 std::string Checkpoint::memo() const {
     return earlier_ ? parse_hex(earlier_->description->at("memo").get<std::string>()) : std::string();
 }
 
 void Checkpoint::restore_layout(Job& job) const {
-    if (earlier_ && job.free_length && earlier_->description->at("layout").size() == job.messages.spaces.size()) {
+    if (earlier_ && job.free_length &&
+        earlier_->description->at("layout").size() == job.messages.spaces.size()) {
         job.messages.spaces = spaces_from_json(earlier_->description->at("layout"));
         job.messages.validate();
     }

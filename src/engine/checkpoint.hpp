@@ -34,7 +34,7 @@ private:
     std::string path_;
     FileLock lock_;
     /// Unset if there was no file.
- std::optional<StoredSearch> earlier_;
+    std::optional<StoredSearch> earlier_;
     /// The part of the file that is the same in every save.
     std::string description_;
 };

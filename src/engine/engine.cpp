@@ -512,8 +512,8 @@ Engine::~Engine() {
 Search Engine::submit(Request request, Observer observer, Workforce workforce,
                       std::optional<SavedState> earlier) {
     // OpenSSL crashes if memory runs out during its first use, so that comes before any thread takes a stack.
- const Verifier first_use(request.job);
- SearchState state{.time_limit = request.time_limit};
+    const Verifier first_use(request.job);
+    SearchState state{.time_limit = request.time_limit};
     state.epochs.push_back(new_epoch(std::move(request), observer.save != nullptr));
     if (earlier) {
         resume(state, std::move(*earlier));

@@ -48,9 +48,12 @@ public:
         ledger_.cover(task.positions.head(covered));
     }
 
-    void record_early(const std::vector<Solution>& solutions) override { assert(goal_.order == Goal::Order::at_once); for (const Solution& solution : solutions) {
+    void record_early(const std::vector<Solution>& solutions) override {
+        assert(goal_.order == Goal::Order::at_once);
+        for (const Solution& solution : solutions) {
             const Index position = shard_.position_of(solution.index()).value();
-            if (!ledger_.covered().contains(position) && early_.insert(position).second) { waiting_.emplace(position, solution);
+            if (!ledger_.covered().contains(position) && early_.insert(position).second) {
+                waiting_.emplace(position, solution);
             }
         }
     }

@@ -12,8 +12,6 @@
 
 namespace noncegrid {
 
-
-
 struct Digit {
     Alphabet alphabet;
     /// Its byte in the nonce.

@@ -120,7 +120,7 @@ Launch first_launch(const std::shared_ptr<const Messages>& messages, std::span<c
     launch.from_list = messages->prefixes.size() > 1;
     const Frame& frame = *launch.frame;
     assert(frame.segment.indices.contains(range.first));
-range.last = std::min(range.last, frame.segment.indices.last);
+    range.last = std::min(range.last, frame.segment.indices.last);
 
     const Index numeral = range.first + frame.numeral_offset;
     const std::uint64_t area = std::uint64_t{frame.x.size} * frame.y.size;

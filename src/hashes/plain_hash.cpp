@@ -14,7 +14,7 @@ Bytes hash_with_links(HashKind hash, ByteView message, std::span<const Link> lin
 /// The host hashes few blocks, so long runs of steps stay loops.
 template <class Hash>
 struct HostOps : PlainOps<typename Hash::Word> {
-static constexpr bool kWritesStepsOut = Hash::kSteps == 0;
+    static constexpr bool kWritesStepsOut = Hash::kSteps == 0;
 };
 
 template <class Hash>

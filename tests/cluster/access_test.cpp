@@ -77,14 +77,16 @@ TEST_F(Access, ASearchRunsOverTlsAndNoSecretIsWrittenDown) {
 TEST(ClusterInit, PrintsCommandsThatConnectWhicheverLoopbackAddressIsGiven) {
     for (const std::string host : {"127.0.0.2", "::1"}) {
         const bool is_ipv6 = host == "::1";
-        if (is_ipv6 && (!std::filesystem::exists("/proc/net/if_inet6") || read_file("/proc/net/if_inet6", 1 << 20).empty())) {
+        if (is_ipv6 && (!std::filesystem::exists("/proc/net/if_inet6") ||
+                        read_file("/proc/net/if_inet6", 1 << 20).empty())) {
             GTEST_SKIP() << "this machine has no IPv6";
         }
         const test::TemporaryFolder folder;
         Child init({NONCEGRID_BINARY, "cluster", "init", folder / "c", "--host", host});
         ASSERT_EQ(init.wait(), 0);
         const std::string address = is_ipv6 ? "[::1]" : host;
-        EXPECT_THAT(init.out(), HasSubstr(is_ipv6 ? "--nats 'tls://[::1]:4222' " : "--nats tls://127.0.0.2:4222 "));
+        EXPECT_THAT(init.out(),
+                    HasSubstr(is_ipv6 ? "--nats 'tls://[::1]:4222' " : "--nats tls://127.0.0.2:4222 "));
         // Only the port is replaced, by one that is free.
         const Child server({NATS_SERVER, "-c", folder / "c/nats-server.conf", "-p", "-1"});
         server.wait_for_err("Server is ready");

@@ -134,7 +134,7 @@ TEST(WorkerSource, ADeviceThatKeepsFailingIsToldToTheControllerAndEndsTheWorker)
     EXPECT_THAT([&] { controller.scan(small_lease()); },
                 testing::ThrowsMessage<WorkerLeft>(HasSubstr("fell off")));
     worker.log().wait_for("failed: no device is left; cpu was retired: the GPU fell off the bus");
- EXPECT_THAT(worker.log().text(), HasSubstr("trying it again"));
+    EXPECT_THAT(worker.log().text(), HasSubstr("trying it again"));
 }
 
 TEST(WorkerSource, AWorkerServesTwoSearchesAtOnceOnADeviceThatOpensOnlyOnce) {
@@ -148,7 +148,11 @@ TEST(WorkerSource, AWorkerServesTwoSearchesAtOnceOnADeviceThatOpensOnlyOnce) {
         return make_cpu_backend("", std::make_shared<FrameCache>());
     };
     const std::jthread worker([&](const std::stop_token& stop) {
-        serve({server.endpoint(), {{{open_exclusively, "gpu0"}}}, [](HashKind) { return BackendInfo(); }, log.notify()}, stop);
+        serve({server.endpoint(),
+               {{{open_exclusively, "gpu0"}}},
+               [](HashKind) { return BackendInfo(); },
+               log.notify()},
+              stop);
     });
     const TestController first(server.endpoint(), small_job());
     const TestController second(server.endpoint(), small_job());

@@ -73,8 +73,8 @@ Child::Child(const Words& command, const Words& environment) : name_(command[0] 
     }
     if (pid_ == 0) {
         prctl(PR_SET_PDEATHSIG, SIGKILL);
- // The tests may run under nohup.
- std::signal(SIGHUP, SIG_DFL);
+        // The tests may run under nohup.
+        std::signal(SIGHUP, SIG_DFL);
         dup2(out.get(), STDOUT_FILENO);
         dup2(err.get(), STDERR_FILENO);
         execve(argv[0], argv.data(), envp.data());
@@ -178,8 +178,9 @@ InnerWorker::InnerWorker(const Endpoint& endpoint, const Scan& scan)
     : thread_([this, endpoint, scan](const std::stop_token& stop) {
           try {
               const auto open = [scan] { return std::make_shared<ScanBackend>(scan); };
- const auto describe = [open](HashKind hash) { return open()->info(hash); };
- serve({endpoint, {{{open, "cpu"}}}, describe, log_.notify(), {.first_pause = Seconds(0.01)}}, stop);
+              const auto describe = [open](HashKind hash) { return open()->info(hash); };
+              serve({endpoint, {{{open, "cpu"}}}, describe, log_.notify(), {.first_pause = Seconds(0.01)}},
+                    stop);
           } catch (const Error& error) {
               log_.add(std::string("failed: ") + error.what());
           }

@@ -60,7 +60,7 @@ public:
     std::string log() const { return process_ ? process_->err() : ""; }
 
     void freeze() const { process_.value().signal(SIGSTOP); }
- void kill();
+    void kill();
     void lose_store() const;
     /// On the same port.
     void start();

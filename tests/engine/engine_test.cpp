@@ -41,10 +41,14 @@ struct Heard {
                             solutions[tag].push_back(solution.hit());
                         }
                     },
-                .notify = [this](Severity severity, const std::string& text) { warnings += severity == Severity::warning ? text + "\n" : ""; },
-                .on_request_ended = [this](const Request& request, Index tried) {
-                    EXPECT_TRUE(hashes.emplace(std::any_cast<int>(request.tag), tried).second);
-                }};
+                .notify =
+                    [this](Severity severity, const std::string& text) {
+                        warnings += severity == Severity::warning ? text + "\n" : "";
+                    },
+                .on_request_ended =
+                    [this](const Request& request, Index tried) {
+                        EXPECT_TRUE(hashes.emplace(std::any_cast<int>(request.tag), tried).second);
+                    }};
     }
 
     std::vector<Hit> sorted(int tag) {
@@ -126,7 +130,8 @@ TEST(Engine, RunsANamedSourceOnceAndGivesLaterSearchesItsWorkers) {
                                   ++runs;
                                   outlet.add_worker(named("gpu0", mock("gpu0")));
                               },
-                              {}, "gpus"};
+                              {},
+                              "gpus"};
     Engine engine;
     for (int tag = 0; tag < 3; ++tag) {
         EXPECT_EQ(engine.submit(tagged(tag, kAll), {}, {.sources = {source}}).wait().status, Status::found);
@@ -137,14 +142,19 @@ TEST(Engine, RunsANamedSourceOnceAndGivesLaterSearchesItsWorkers) {
 TEST(Engine, RaisesNoAlarmWhenOneUnluckySearchIsRepeated) {
     // A repeated search has the same witnesses each time, so a shortfall that is mere chance would add up.
     const auto unlucky = [](const Lease& lease, ScanReport& report, const std::stop_token&) {
-        const double expected = std::ldexp(static_cast<double>(report.covered), -static_cast<int>(lease.filter.bits()));
+        const double expected =
+            std::ldexp(static_cast<double>(report.covered), -static_cast<int>(lease.filter.bits()));
         if (lease.filter.bits() > 0) {
-            report.hits.resize(std::min(report.hits.size(), static_cast<std::size_t>(expected - 2 * std::sqrt(expected))));
+            report.hits.resize(
+                std::min(report.hits.size(), static_cast<std::size_t>(expected - 2 * std::sqrt(expected))));
         }
     };
     Engine engine;
     for (int round = 0; round < 40; ++round) {
-        ASSERT_EQ(engine.submit(tagged(0, kAll, 4000, 40), {}, {{named("gpu0", mock("gpu0", unlucky))}}).wait().failure, "");
+        ASSERT_EQ(engine.submit(tagged(0, kAll, 4000, 40), {}, {{named("gpu0", mock("gpu0", unlucky))}})
+                      .wait()
+                      .failure,
+                  "");
     }
 }
 
@@ -162,7 +172,8 @@ TEST(Engine, SharesAWorkerBetweenAnEndlessSearchAndLaterOnes) {
 
 TEST(Engine, ReplaceFromAnotherThreadStopsTheLeaseAndEachRequestKeepsItsOwnCount) {
     std::latch scanning(1);
-    const auto first_stalls = [&, calls = 0](const Lease& lease, ScanReport& report, const std::stop_token& stop) mutable {
+    const auto first_stalls = [&, calls = 0](const Lease& lease, ScanReport& report,
+                                             const std::stop_token& stop) mutable {
         if (calls++ == 0) {
             scanning.count_down();
             sleep_unless_stopped(std::chrono::hours(1), stop);
@@ -204,7 +215,8 @@ TEST(Engine, AnObserverMayAnswerASolutionWithANewRequest) {
 TEST(Engine, ReportsASolutionWhileItsLeaseIsStillOutAndOnlyOnce) {
     std::latch seen(1);
     // Its first lease is aborted after its hits have gone out, so they come three times in all.
-    const auto early = [&, calls = 0](const Lease& lease, ScanReport& report, const std::stop_token&) mutable {
+    const auto early = [&, calls = 0](const Lease& lease, ScanReport& report,
+                                      const std::stop_token&) mutable {
         lease.on_hits(report.hits);
         if (calls++ == 0) {
             seen.wait();
@@ -250,12 +262,14 @@ TEST(Engine, AsksForTheNextJobWhileTheLastLeaseOfThisOneIsOut) {
     };
     Engine engine;
     Heard heard;
-    Search search = engine.follow(source, heard.observer(), {{mock("gpu0", [&](auto&&...) { asked_twice.wait(); })}});
+    Search search =
+        engine.follow(source, heard.observer(), {{mock("gpu0", [&](auto&&...) { asked_twice.wait(); })}});
     wait_while(search, [&] { return heard.hashes.size() < 2; });
 }
 
 TEST(Engine, EndsAFollowAtItsTimeLimitThoughItsSourceHasNoWork) {
-    EXPECT_EQ(Engine().follow([] { return std::nullopt; }, {}, {{mock("gpu0")}}, Seconds(0.01)).wait().status, Status::time_limit);
+    EXPECT_EQ(Engine().follow([] { return std::nullopt; }, {}, {{mock("gpu0")}}, Seconds(0.01)).wait().status,
+              Status::time_limit);
 }
 
 TEST(Engine, KeepsATimeLimitThoughSolutionsNeverStopComing) {
@@ -269,14 +283,16 @@ TEST(Engine, TriesAFailedDeviceAgainWithGrowingPausesWhileItFollows) {
     std::atomic<int> opens = 0;
     Engine engine({.first_pause = Seconds(0.01)});
     Heard heard;
-    Search search = engine.follow([] { return std::nullopt; }, heard.observer(),
-                                  {{counted(opens, [](int earlier) { return earlier < 3 ? break_down : Tamper(); })}});
+    Search search =
+        engine.follow([] { return std::nullopt; }, heard.observer(),
+                      {{counted(opens, [](int earlier) { return earlier < 3 ? break_down : Tamper(); })}});
     search.replace(tagged(1, kEverySolutionAtOnce));
     wait_while(search, [&] { return heard.hashes.empty(); });
     EXPECT_EQ(heard.sorted(1), true_solutions(tagged(1, kAll)));
     EXPECT_EQ(opens, 4);
     for (const double pause : {0.01, 0.02, 0.04}) {
-        EXPECT_THAT(heard.warnings, HasSubstr("fell off the bus; trying it again in " + format_duration(Seconds(pause))));
+        EXPECT_THAT(heard.warnings,
+                    HasSubstr("fell off the bus; trying it again in " + format_duration(Seconds(pause))));
     }
 }
 
@@ -284,7 +300,8 @@ TEST(Engine, GivesALaterSearchAFailedDeviceOnlyOnceItsPauseIsOver) {
     for (const double pause : {0.0, 3600.0}) {
         std::atomic<int> opens = 0;
         Engine engine({.first_pause = Seconds(pause)});
-        const Workforce workforce{{counted(opens, [](int earlier) { return earlier == 0 ? break_down : Tamper(); })}};
+        const Workforce workforce{
+            {counted(opens, [](int earlier) { return earlier == 0 ? break_down : Tamper(); })}};
         const auto search = [&] { return engine.submit(tagged(0, kAll), {}, workforce).wait(); };
         EXPECT_THAT(search().failure, HasSubstr("fell off the bus"));
         // The failed thread has to end first.
@@ -309,7 +326,9 @@ TEST(Engine, ASoleDeviceThatIgnoresAStopBlocksNeitherTheCallNorTheEnginesEnd) {
 TEST(Engine, NeverUsesTheBackEndOfAThreadThatItHasLeftBehind) {
     const auto device = std::make_shared<HungDevice>();
     Engine engine({.hung = Seconds(0.05), .first_pause = Seconds(0)});
-    const auto search = [&] { return engine.submit(tagged(0, kAll), {}, {{HungDevice::worker(device)}}).wait(); };
+    const auto search = [&] {
+        return engine.submit(tagged(0, kAll), {}, {{HungDevice::worker(device)}}).wait();
+    };
     EXPECT_THAT(search().failure, HasSubstr("has not answered"));
     EXPECT_THAT(search().failure, HasSubstr("has not answered"));
     EXPECT_EQ(device->opens, 1);

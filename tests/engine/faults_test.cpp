@@ -71,11 +71,13 @@ void stall(const Lease& /*lease*/, ScanReport& /*report*/, const std::stop_token
 Workforce in_turn(std::vector<WorkerSpec> workers) {
     const auto first_is_busy = std::make_shared<std::atomic<bool>>(false);
     const auto first = workers[0].open();
-    workers[0] = worker_on(backend_of(first->info(HashKind::sha256).device, [first, first_is_busy](const auto& messages, const Lease& lease, const auto& stop) {
-        *first_is_busy = true;
-        first_is_busy->notify_all();
-        return first->scan(messages, lease, stop);
-    }));
+    workers[0] = worker_on(
+        backend_of(first->info(HashKind::sha256).device,
+                   [first, first_is_busy](const auto& messages, const Lease& lease, const auto& stop) {
+                       *first_is_busy = true;
+                       first_is_busy->notify_all();
+                       return first->scan(messages, lease, stop);
+                   }));
     for (WorkerSpec& other : std::span(workers).subspan(1)) {
         other.open = [open = other.open, first_is_busy] {
             first_is_busy->wait(false);
@@ -95,7 +97,8 @@ TEST_P(FaultyBackend, IsRetiredAndTheHitSetIsExact) {
         Job job = counter_job(6);
         job.messages.suffix = std::to_string(seed);
         const Request request = request_for(job, 30'000);
-        const Transcript run = run_search(request, in_turn({faulty(GetParam(), seed), mock("gpu0"), mock("gpu1")}), kNoTimeouts);
+        const Transcript run =
+            run_search(request, in_turn({faulty(GetParam(), seed), mock("gpu0"), mock("gpu1")}), kNoTimeouts);
         EXPECT_THAT(run.warnings, testing::MatchesRegex("bad was retired: [^\n]*\n"));
         EXPECT_THAT(run.warnings, HasSubstr(GetParam().complaint));
         EXPECT_EQ(run.shown, true_solutions(request));
@@ -131,7 +134,8 @@ TEST(Faults, RetiresABackendThatHangs) {
 }
 
 TEST(Faults, LeavesNoThreadOfARetiredBackendRunning) {
-    Workforce workforce{{mock("bad", stall)}}; const std::weak_ptr<Backend> backend = workforce.workers[0].open();
+    Workforce workforce{{mock("bad", stall)}};
+    const std::weak_ptr<Backend> backend = workforce.workers[0].open();
     run_search(request_for(counter_job(6), 100), std::move(workforce), {.hung = Seconds(0.05)});
     EXPECT_TRUE(backend.expired());
 }
@@ -151,7 +155,8 @@ TEST(Faults, CatchesASmallShortfallByTheRunningTotalAndDoubtsEarlierWork) {
 
 TEST(Faults, NeverStartsASourceWhoseDelayOutlastsTheSearch) {
     bool started = false;
-    const WorkerSource late{[&](const SourceOutlet&, const std::stop_token&) { started = true; }, {Seconds(1000)}};
+    const WorkerSource late{[&](const SourceOutlet&, const std::stop_token&) { started = true; },
+                            {Seconds(1000)}};
     EXPECT_EQ(run_search(request_for(counter_job(4), 1000), {{mock("gpu0")}, {late}}).outcome.status,
               Status::found);
     EXPECT_FALSE(started);
@@ -159,8 +164,9 @@ TEST(Faults, NeverStartsASourceWhoseDelayOutlastsTheSearch) {
 
 TEST(Faults, WaitsForASourceWhenItsLastWorkerFails) {
     const Request request = request_for(counter_job(6), 10'000);
-    const WorkerSource late{[](const SourceOutlet& outlet, const std::stop_token&) { outlet.add_worker(mock("gpu0")); },
-                            {Seconds(0.05)}};
+    const WorkerSource late{
+        [](const SourceOutlet& outlet, const std::stop_token&) { outlet.add_worker(mock("gpu0")); },
+        {Seconds(0.05)}};
     EXPECT_EQ(run_search(request, {{faulty(kFaults[0], 0)}, {late}}).shown, true_solutions(request));
 }
 
@@ -173,7 +179,10 @@ TEST(Faults, ShowsASolutionBeyondAGapAsProvisionalWhenCutShort) {
         report = {};
     };
     Engine engine(kNoTimeouts);
-const Outcome outcome = engine.submit(request, {.on_progress = on_progress}, in_turn({mock("bad", stall_in_vain), mock("gpu0")})).wait(stop.get_token());
+    const Outcome outcome = engine
+                                .submit(request, {.on_progress = on_progress},
+                                        in_turn({mock("bad", stall_in_vain), mock("gpu0")}))
+                                .wait(stop.get_token());
     EXPECT_EQ(outcome.status, Status::interrupted);
     EXPECT_EQ(outcome.progress.solutions, 1U);
     EXPECT_TRUE(outcome.provisional);

@@ -8,9 +8,11 @@
 namespace noncegrid::test {
 namespace {
 
-ScanReport scan_on_three(const std::shared_ptr<const Messages>& messages, const Lease& lease, const ScanFunction& scan) {
+ScanReport scan_on_three(const std::shared_ptr<const Messages>& messages, const Lease& lease,
+                         const ScanFunction& scan) {
     const WorkerSpec worker = worker_on(backend_of("gpu", scan));
-    return Engine().scan(std::make_shared<const Job>(Job{*messages, Target::leading_zeros(1, 0)}), lease, {{worker, worker, worker}}, {}, {});
+    return Engine().scan(std::make_shared<const Job>(Job{*messages, Target::leading_zeros(1, 0)}), lease,
+                         {{worker, worker, worker}}, {}, {});
 }
 
 /// A long suffix makes each hash count as much work, so that small leases are cut into many pieces.
@@ -76,8 +78,14 @@ TEST(Relay, CoversNothingWhileNoDeviceIsReady) {
 }
 
 TEST(Relay, PassesOnTheLastDevicesFailure) {
-    const auto failing = [](const auto&, const auto&, const auto&) -> ScanReport { throw ResourceError("the GPU fell off the bus"); };
-    EXPECT_THAT([&] { scan_on_three(costly_messages(1), lease_of(1, {0, 99}), failing); }, throws_with<ResourceError>("fell off"));
+    const auto failing = [](const auto&, const auto&, const auto&) -> ScanReport {
+        throw ResourceError("the GPU fell off the bus");
+    };
+    EXPECT_THAT(
+        [&] {
+            scan_on_three(costly_messages(1), lease_of(1, {0, 99}), failing);
+        },
+        throws_with<ResourceError>("fell off"));
 }
 
 }  // namespace

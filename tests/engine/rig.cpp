@@ -40,7 +40,8 @@ std::vector<Hit> hits_of(std::span<const Solution> solutions) {
 std::shared_ptr<Backend> backend_of(std::string device, ScanFunction scan) {
     struct FunctionBackend : Backend {
         BackendInfo info(HashKind /*hash*/) const override { return {"cuda", name, "mock"}; }
-        ScanReport scan(const std::shared_ptr<const Messages>& messages, const Lease& lease, const std::stop_token& stop) override {
+        ScanReport scan(const std::shared_ptr<const Messages>& messages, const Lease& lease,
+                        const std::stop_token& stop) override {
             return function(messages, lease, stop);
         }
 
@@ -54,7 +55,8 @@ std::shared_ptr<Backend> backend_of(std::string device, ScanFunction scan) {
 }
 
 std::shared_ptr<Backend> mock_backend(std::string device, Tamper tamper) {
-    return backend_of(std::move(device), [tamper = std::move(tamper)](const auto& messages, const Lease& lease, const auto& stop) {
+    return backend_of(std::move(device), [tamper = std::move(tamper)](const auto& messages,
+                                                                      const Lease& lease, const auto& stop) {
         ScanReport report{lease.range.size(), openssl_hits(*messages, lease)};
         if (tamper) {
             tamper(lease, report, stop);
@@ -74,8 +76,10 @@ Transcript run_search(const Request& request, Workforce workforce, Timeouts time
         transcript.warnings += severity == Severity::warning ? text + "\n" : "";
     };
     Engine engine(timeouts);
-    transcript.outcome = engine.submit(request, std::move(observer), std::move(workforce),
-                                       earlier != nullptr ? std::optional(*earlier) : std::nullopt).wait();
+    transcript.outcome = engine
+                             .submit(request, std::move(observer), std::move(workforce),
+                                     earlier != nullptr ? std::optional(*earlier) : std::nullopt)
+                             .wait();
     return transcript;
 }
 

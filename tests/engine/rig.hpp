@@ -20,7 +20,8 @@ Request request_for(Job job, Index count, Goal goal = kAll, ShardChoice shard = 
 std::vector<Hit> true_solutions(const Request& request);
 std::vector<Hit> hits_of(std::span<const Solution> solutions);
 
-using ScanFunction = std::function<ScanReport(const std::shared_ptr<const Messages>&, const Lease&, const std::stop_token&)>;
+using ScanFunction =
+    std::function<ScanReport(const std::shared_ptr<const Messages>&, const Lease&, const std::stop_token&)>;
 using Tamper = std::function<void(const Lease&, ScanReport&, const std::stop_token&)>;
 
 std::shared_ptr<Backend> backend_of(std::string device, ScanFunction scan);

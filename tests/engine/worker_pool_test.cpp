@@ -25,7 +25,8 @@ protected:
     }
 
     void add_worker(double hashes_per_second, bool is_helper = false) {
-        const auto note = [this, id = speeds_.size()](const Lease& lease, ScanReport&, const std::stop_token&) {
+        const auto note = [this, id = speeds_.size()](const Lease& lease, ScanReport&,
+                                                      const std::stop_token&) {
             const std::scoped_lock lock(mutex_);
             leases_[id].push_back(lease.range);
         };
@@ -68,8 +69,8 @@ protected:
     Request request_ = request_for(counter_job(10), Index{1} << 40);
     SearchState search_;
     WorkerPool pool_{{}, [this](WorkerId id, WorkerEvent event) {
-        const std::scoped_lock lock(mutex_);
-        events_.emplace(id, std::move(event));
+                         const std::scoped_lock lock(mutex_);
+                         events_.emplace(id, std::move(event));
                          delivered_.notify_one();
                      }};
 };

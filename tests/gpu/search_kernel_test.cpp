@@ -34,8 +34,9 @@ TEST_P(ExactHitsOnGpu, SpecialisedShapes) {
 
 TEST_P(ExactHitsOnGpu, GenericShape) {
     // Only a chain needs a kernel of its own.
-const test::ExactHitCheck& check = test::exact_hit_checks()[nth()];
-check.run(*gpu::make_backend(gpu::Context(0), {.generic = true}), {hash(), std::string_view(check.name) == "Chains" ? 11U : 1U});
+    const test::ExactHitCheck& check = test::exact_hit_checks()[nth()];
+    check.run(*gpu::make_backend(gpu::Context(0), {.generic = true}),
+              {hash(), std::string_view(check.name) == "Chains" ? 11U : 1U});
 }
 
 INSTANTIATE_TEST_SUITE_P(Search, ExactHitsOnGpu, every_hash_and(test::exact_hit_checks().size()),

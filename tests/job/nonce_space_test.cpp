@@ -89,8 +89,8 @@ TEST(FreeLength, KeepsToItsRangeAndReachesEveryNonceOfItsLength) {
         const Alphabet alphabet = round % 2 == 0 ? Alphabet("ab") : Alphabet::named("alnum");
         const std::size_t shortest = 1 + random() % 100;
         const FreeLength free{alphabet, shortest, shortest + random() % 100};
-        const NonceSpace space =
-            fastest_space(all_hashes()[random() % all_hashes().size()], free, random() % 300, random() % 3 * 20);
+        const NonceSpace space = fastest_space(all_hashes()[random() % all_hashes().size()], free,
+                                               random() % 300, random() % 3 * 20);
         const std::size_t length = space.nonce(0).size();
         const double bits = static_cast<double>(length) * std::log2(alphabet.radix());
         EXPECT_TRUE(length >= free.shortest && length <= free.longest);

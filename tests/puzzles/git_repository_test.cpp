@@ -82,7 +82,8 @@ protected:
 
     /// For a start that the id does not have yet.
     ProgramResult search_and_amend(const std::string& revision = "HEAD") const {
-        return noncegrid_here({"search", "git", revision, "--starts-with", id_of(revision).starts_with("c0") ? "c1" : "c0", "--amend"});
+        return noncegrid_here({"search", "git", revision, "--starts-with",
+                               id_of(revision).starts_with("c0") ? "c1" : "c0", "--amend"});
     }
 
     TemporaryFolder temporary_;
@@ -228,7 +229,9 @@ TEST_P(Repository, ACommitThatWinsAlreadyIsTheAnswer) {
     const std::string head = id_of("HEAD");
     const std::string reflog = git({"reflog"});
     for (const char* backend : {"cpu", "emulate"}) {
-        const ProgramResult result = noncegrid_here({"search", "git", "--starts-with", head.substr(0, 9), "--amend", "--checkpoint", "state", "--backend", backend});
+        const ProgramResult result =
+            noncegrid_here({"search", "git", "--starts-with", head.substr(0, 9), "--amend", "--checkpoint",
+                            "state", "--backend", backend});
         EXPECT_EQ(result.output, head + "\n") << result.errors;
         EXPECT_THAT(result.errors, testing::Not(HasSubstr("warning")));
     }
@@ -242,7 +245,8 @@ TEST_P(Repository, AShallowCloneStaysSoundAndWorksOnceDeepened) {
     const ProgramResult refused = search_and_amend();
     EXPECT_EQ(refused.status, 2);
     EXPECT_THAT(refused.errors, HasSubstr("shallow"));
-    EXPECT_THAT(noncegrid_here({"search", "git", "--zero-bits", "4", "--start", "0"}).errors, HasSubstr("shallow"));
+    EXPECT_THAT(noncegrid_here({"search", "git", "--zero-bits", "4", "--start", "0"}).errors,
+                HasSubstr("shallow"));
     git({"fsck", "--strict"});
     git({"gc"});
 
@@ -271,7 +275,8 @@ TEST_P(Repository, CopiesNotesAsGitIsToldToAndNamesTheOthers) {
     const std::string before = id_of("HEAD");
     const ProgramResult result = search_and_amend();
     EXPECT_EQ(git({"notes", "show"}), "Copied");
-    EXPECT_THAT(result.errors, HasSubstr("git notes --ref refs/notes/review copy " + before + " " + id_of("HEAD")));
+    EXPECT_THAT(result.errors,
+                HasSubstr("git notes --ref refs/notes/review copy " + before + " " + id_of("HEAD")));
     EXPECT_THAT(result.errors, testing::Not(HasSubstr("refs/notes/commits")));
 }
 
@@ -279,7 +284,8 @@ TEST_P(Repository, DuringARebaseMovesHeadButNotTheBranch) {
     BranchTip tip = tip_of("main");
     git({"-c", "sequence.editor=sed -i s/^pick/edit/", "rebase", "--interactive", "HEAD~"});
     EXPECT_THAT(search_and_amend("main").errors, HasSubstr("is being rebased"));
-    EXPECT_THAT(complaint<ResourceError>([&] { repository_.move_branch(tip, write_vanity("main", "c0")); }), HasSubstr("is being rebased"));
+    EXPECT_THAT(complaint<ResourceError>([&] { repository_.move_branch(tip, write_vanity("main", "c0")); }),
+                HasSubstr("is being rebased"));
     const ProgramResult result = search_and_amend();
     EXPECT_THAT(result.errors, HasSubstr("a rebase is in progress"));
     git({"rebase", "--continue"});
@@ -288,7 +294,8 @@ TEST_P(Repository, DuringARebaseMovesHeadButNotTheBranch) {
 
 TEST_P(Repository, VerifiesOneRevisionALine) {
     const Bytes found = noncegrid_here({"search", "git", "--starts-with", "c0", "--solutions", "2"}).output;
-    replace_file(folder_ + "/ids", found + std::string(trim(found.substr(found.find('\n')))) + '\0' + "\nnone\n");
+    replace_file(folder_ + "/ids",
+                 found + std::string(trim(found.substr(found.find('\n')))) + '\0' + "\nnone\n");
     const ProgramResult result = noncegrid_here({"verify", "git", "--starts-with", "c0", "--each", "ids"});
     EXPECT_THAT(result.output, testing::MatchesRegex("(valid\tc0[^\n]*\n){2}(invalid\t\t[^\n]*\n){2}"));
 }

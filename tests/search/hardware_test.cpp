@@ -65,13 +65,15 @@ TEST(MachineWorkforce, ASearchOfAnyDifficultyEndsUpWithTheThreadsAskedFor) {
 TEST(MachineWorkforce, EachSearchGetsTheHardwareThatItChose) {
     Machine machine;
     const auto device_of = [&](const Hardware& hardware) {
-        const auto devices = machine.submit(hardware, request_of(60, Seconds(0.05)), {}).wait().progress.devices;
+        const auto devices =
+            machine.submit(hardware, request_of(60, Seconds(0.05)), {}).wait().progress.devices;
         EXPECT_EQ(devices.size(), 1U);
         return devices.at(0);
     };
     device_of({.backend = BackendKind::cpu, .threads = 3});
     EXPECT_EQ(device_of({.backend = BackendKind::cpu, .threads = 1}).workers, 1U);
-    EXPECT_EQ(device_of({.backend = BackendKind::cpu, .threads = 1, .engine = "portable"}).engine, "portable");
+    EXPECT_EQ(device_of({.backend = BackendKind::cpu, .threads = 1, .engine = "portable"}).engine,
+              "portable");
     EXPECT_EQ(device_of({.backend = BackendKind::emulate, .threads = 1}).kind, "emulate");
 }
 

@@ -80,7 +80,8 @@ void free_length_layouts(Backend& backend, const SuiteOptions& options) {
         const Bytes suffix = random_bytes(random, i % 2 == 0 ? 0 : random() % 30);
         const auto space =
             fastest_space(options.hash, {alphabets[i % 3], 1, 256}, prefix.size(), suffix.size());
-        const Index first = i % 3 == 2 ? (Index{random()} << 30) % (space.last_index() - 40000) : random() % 5000;
+        const Index first =
+            i % 3 == 2 ? (Index{random()} << 30) % (space.last_index() - 40000) : random() % 5000;
         expect_exact_hits(backend, one_message(options.hash, prefix, space, suffix),
                           lease_of(options, {first, first + 40000}, 7));
     }

@@ -45,10 +45,13 @@ int run_command_line(std::vector<std::string> words) {
 void fill_closed_streams() {
     for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
         if (fcntl(stream, F_GETFD) < 0) {
-            open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY); } } }
+            open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+        }
+    }
+}
 
-/// glibc reserves 64 MiB of addresses for each thread's heap. Where `ulimit -v` refuses that, it asks again at
-/// every allocation, and a search crawls.
+/// glibc reserves 64 MiB of addresses for each thread's heap. Where `ulimit -v` refuses that, it asks again
+/// at every allocation, and a search crawls.
 void share_one_heap_if_addresses_are_limited() {
     if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) {
         mallopt(M_ARENA_MAX, 1);
@@ -60,7 +63,7 @@ void share_one_heap_if_addresses_are_limited() {
 
 int main(int argc, char** argv) {
     noncegrid::cli::fill_closed_streams();
- noncegrid::cli::share_one_heap_if_addresses_are_limited();
+    noncegrid::cli::share_one_heap_if_addresses_are_limited();
     // Both become errors from write(), so that a checkpoint is still saved.
     std::signal(SIGPIPE, SIG_IGN);
     std::signal(SIGXFSZ, SIG_IGN);

@@ -20,8 +20,8 @@ std::string status_record(const SavedState& state) {
 
 std::string status_in_words(const SavedState& state) {
     std::string text = fmt::format("work done: {} ({} nonces)\nsolutions: {}\n",
-                                   format_amount(static_cast<double>(state.hashes), "H"), to_decimal(state.hashes),
-                                   state.solutions.size());
+                                   format_amount(static_cast<double>(state.hashes), "H"),
+                                   to_decimal(state.hashes), state.solutions.size());
     if (state.nearest) {
         text += "best hash: " + best_in_words(*state.nearest) + "\n";
     }

@@ -10,7 +10,7 @@ namespace noncegrid {
 
 template <class Word, class Vector, bool kWrittenOut>
 struct LaneOps : PlainOps<Word, Vector> {
-static constexpr bool kWritesStepsOut = kWrittenOut;
+    static constexpr bool kWritesStepsOut = kWrittenOut;
 
     NONCEGRID_INLINE static Vector literal(Word word) { return Vector::all(word); }
 
@@ -46,9 +46,10 @@ class LaneHasher {
     static constexpr bool kIsSmall = Hash::kStateWords <= 4;
     using Vector = std::conditional_t<
         kIsSmall, InStep<InStep<One>, std::conditional_t<Isa::kRegisters >= 32, InStep<One>, One>>, One>;
-    /// SHA comes here only with a chain that its own kernels lack, which does not repay the time to compile that.
-using Ops = LaneOps<Word, Vector, !std::is_base_of_v<Sha2<Word>, Hash> && !std::is_same_v<Hash, Sha1>>;
-using State = std::array<Vector, Hash::kStateWords>;
+    /// SHA comes here only with a chain that its own kernels lack, which does not repay the time to compile
+    /// that.
+    using Ops = LaneOps<Word, Vector, !std::is_base_of_v<Sha2<Word>, Hash> && !std::is_same_v<Hash, Sha1>>;
+    using State = std::array<Vector, Hash::kStateWords>;
     using Words = std::array<Vector, Hash::kBlockWords>;
     static constexpr std::size_t kDigestWords = Hash::kDigestBytes / sizeof(Word);
     /// Where a nonce of free length puts y: just before the two words that hold the message's length.

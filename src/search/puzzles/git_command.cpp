@@ -32,19 +32,24 @@ bool may_leave_unchanged(const Arguments& arguments, const std::string& memo) {
     const std::array asking_for_more{"best", "all", "solutions", "start", "shard"};
     std::error_code ignored;
     const bool resumes = std::filesystem::exists(arguments.text("checkpoint").value_or(""), ignored);
-    return !arguments.is_trial && std::none_of(asking_for_more.begin(), asking_for_more.end(), given) && (!resumes || memo == kUnchangedMemo);
+    return !arguments.is_trial && std::none_of(asking_for_more.begin(), asking_for_more.end(), given) &&
+           (!resumes || memo == kUnchangedMemo);
 }
 
 void check_history(const Arguments& arguments, const GitRepository& repository, const Commit& commit) {
     const History history = repository.history_of(commit);
     if (history == History::incomplete) {
-        const std::string cause = "the commit's parents are missing, as at the edge of a shallow clone or a graft, so git could not show a padded copy; get them first, as with 'git fetch --deepen 1'";
+        const std::string cause =
+            "the commit's parents are missing, as at the edge of a shallow clone or a graft, so git could "
+            "not show a padded copy; get them first, as with 'git fetch --deepen 1'";
         if (arguments.has("amend") && !arguments.is_trial) {
             throw InputError("--amend: " + cause);
         }
         arguments.notify(Severity::warning, cause);
     } else if (history == History::overridden) {
-        arguments.notify(Severity::warning, "a replace ref, a graft or the edge of a shallow clone changes what git shows of this commit, and will not apply to the new one");
+        arguments.notify(Severity::warning,
+                         "a replace ref, a graft or the edge of a shallow clone changes what git shows of "
+                         "this commit, and will not apply to the new one");
     }
 }
 
@@ -54,7 +59,9 @@ void move_branch(const Notify& notify, BranchTip& tip, const Digest& to) {
     repository.move_branch(tip, to);
     notify(Severity::info, printable(tip.ref) + " was at " + before.hex());
     for (const std::string& ref : repository.carry_notes(before, to)) {
-        notify(Severity::warning, fmt::format("a note stays on the old commit; to copy it: git notes --ref {} copy {} {}", printable(ref), before.hex(), to.hex()));
+        notify(Severity::warning,
+               fmt::format("a note stays on the old commit; to copy it: git notes --ref {} copy {} {}",
+                           printable(ref), before.hex(), to.hex()));
     }
 }
 
@@ -63,11 +70,13 @@ void move_to_best(const Notify& notify, Amendment& amendment) {
     if (amendment.tip && amendment.found && *amendment.found < amendment.tip->commit) {
         move_branch(notify, *amendment.tip, *amendment.found);
     } else if (amendment.tip && amendment.found) {
-        notify(Severity::info, printable(amendment.tip->ref) + " stays, since no record is lower than its commit");
+        notify(Severity::info,
+               printable(amendment.tip->ref) + " stays, since no record is lower than its commit");
     }
 }
 
-Puzzle make_git(const Arguments& arguments, const std::string& memo, const std::shared_ptr<Amendment>& amendment) {
+Puzzle make_git(const Arguments& arguments, const std::string& memo,
+                const std::shared_ptr<Amendment>& amendment) {
     arguments.allow_one_of({"amend", "all", "solutions"});
     const GitRepository repository;
     const std::string revision = read_revision(arguments);
@@ -85,7 +94,9 @@ Puzzle make_git(const Arguments& arguments, const std::string& memo, const std::
     }
     check_history(arguments, repository, commit);
     if (amendment->tip && amendment->tip->ref == "HEAD" && repository.is_rebasing()) {
-        arguments.notify(Severity::warning, "--amend: a rebase is in progress, so only HEAD moves; 'git rebase --continue' goes on from the new commit");
+        arguments.notify(Severity::warning,
+                         "--amend: a rebase is in progress, so only HEAD moves; 'git rebase --continue' goes "
+                         "on from the new commit");
     }
     Puzzle puzzle = git_puzzle(commit, target);
     if (arguments.has("best")) {
@@ -94,7 +105,8 @@ Puzzle make_git(const Arguments& arguments, const std::string& memo, const std::
     return puzzle;
 }
 
-void deliver_commit(const Arguments& arguments, const Messages& messages, const Solution& solution, Amendment& amendment) {
+void deliver_commit(const Arguments& arguments, const Messages& messages, const Solution& solution,
+                    Amendment& amendment) {
     GitRepository().write_commit(solved_commit(messages, solution));
     amendment.found = solution.hash();
     if (amendment.tip && !arguments.has("best") && amendment.tip->commit != solution.hash()) {
@@ -127,15 +139,16 @@ PuzzleCommand git_command() {
                    search_target_options()},
         .example = "--starts-with c0ffee --amend",
         .make = [amendment](const Arguments& arguments,
-                          const std::string& memo) { return make_git(arguments, memo, amendment); },
-        .deliver = [amendment](
-                       const Arguments& arguments, const Messages& messages,
-                       const Solution& solution) { deliver_commit(arguments, messages, solution, *amendment); },
+                            const std::string& memo) { return make_git(arguments, memo, amendment); },
+        .deliver =
+            [amendment](const Arguments& arguments, const Messages& messages, const Solution& solution) {
+                deliver_commit(arguments, messages, solution, *amendment);
+            },
         .verify_input = input,
         .verify_groups = {target_options()},
         .verify_example = "HEAD --starts-with c0ffee",
         .verify = verify_given_commit,
-.make_line_judge = commit_judge};
+        .make_line_judge = commit_judge};
 }
 
 }  // namespace noncegrid

@@ -22,7 +22,8 @@ double unix_time() {
 /// Prints one line of JSON for each lease.
 class SlowBackend : public Backend {
 public:
-    explicit SlowBackend(double rate) : engine_(make_cpu_backend("", std::make_shared<FrameCache>())), rate_(rate) {}
+    explicit SlowBackend(double rate)
+        : engine_(make_cpu_backend("", std::make_shared<FrameCache>())), rate_(rate) {}
 
     BackendInfo info(HashKind /*hash*/) const override { return {"cpu", "cpu", "simulated", rate_ / 10, 20}; }
 
@@ -44,7 +45,10 @@ private:
 /// Runs until stdin ends.
 void simulate(const Endpoint& endpoint, std::uint64_t workers, double rate) {
     const auto open = [rate] { return std::make_shared<SlowBackend>(rate); };
-    const WorkerSettings settings{endpoint, {{{open, "simulated"}}}, [open](HashKind hash) { return open()->info(hash); },
+    const WorkerSettings settings{
+        endpoint,
+        {{{open, "simulated"}}},
+        [open](HashKind hash) { return open()->info(hash); },
         [](Severity, const std::string& text) { fmt::print(stderr, "{}\n", text); }};
     std::vector<std::jthread> threads;
     threads.reserve(workers);

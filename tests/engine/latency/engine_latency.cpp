@@ -20,18 +20,20 @@ constexpr Seconds kSample{3};
 constexpr int kReplacements = 40;
 constexpr unsigned kNeverMet = 100;
 
-/// Like a GPU, it works in launches while its thread sleeps, and loses the launch that a stop aborts. It really
-/// hashes, since nothing else passes the audit, so it is slower than one core.
+/// Like a GPU, it works in launches while its thread sleeps, and loses the launch that a stop aborts. It
+/// really hashes, since nothing else passes the audit, so it is slower than one core.
 class SleepingGpu : public Backend {
 public:
     BackendInfo info(HashKind /*hash*/) const override { return {"cuda", "gpu0", "mock", kRate / 2000, 1}; }
 
-    ScanReport scan(const std::shared_ptr<const Messages>& messages, const Lease& lease, const std::stop_token& stop) override {
+    ScanReport scan(const std::shared_ptr<const Messages>& messages, const Lease& lease,
+                    const std::stop_token& stop) override {
         const auto start = Clock::now();
         ScanReport report;
         while (report.covered < lease.range.size()) {
             Lease launch = lease;
-            launch.range = Range{lease.range.first + report.covered, lease.range.last}.head(to_count(kRate * kLaunchSeconds));
+            launch.range = Range{lease.range.first + report.covered, lease.range.last}.head(
+                to_count(kRate * kLaunchSeconds));
             const ScanReport part = cpu_->scan(messages, launch, stop);
             const Seconds due(static_cast<double>(report.covered + part.covered) / kRate);
             if (!sleep_unless_stopped(due - (Clock::now() - start), stop)) {
@@ -62,7 +64,8 @@ public:
 
     BackendInfo info(HashKind hash) const override { return inner_->info(hash); }
 
-    ScanReport scan(const std::shared_ptr<const Messages>& messages, const Lease& lease, const std::stop_token& stop) override {
+    ScanReport scan(const std::shared_ptr<const Messages>& messages, const Lease& lease,
+                    const std::stop_token& stop) override {
         if (std::exchange(last_job_, messages) != messages && messages.get() == watch_->job) {
             watch_->last_start = Clock::now();
         }
@@ -98,10 +101,11 @@ public:
         return useful / Seconds(Clock::now() - start).count();
     }
 
-    /// Mines, with a new job after each `interval`. Returns the rate, and fills in the sorted times until every
-    /// working device had begun on a new job.
+    /// Mines, with a new job after each `interval`. Returns the rate, and fills in the sorted times until
+    /// every working device had begun on a new job.
     double mine(int jobs, Seconds interval, std::vector<Seconds>& delays) {
-        Search search = machine_.engine().follow([] { return std::nullopt; }, {}, workforce(next_request(kNeverMet, kMaxIndex)));
+        Search search = machine_.engine().follow([] { return std::nullopt; }, {},
+                                                 workforce(next_request(kNeverMet, kMaxIndex)));
         std::jthread pool([&] {
             for (int job = 0; job < jobs; ++job) {
                 Request request = next_request(40, kMaxIndex);
@@ -116,7 +120,7 @@ public:
             search.cancel();
         });
         const Progress progress = checked(search.wait());
- pool.join();
+        pool.join();
         std::sort(delays.begin(), delays.end());
         return static_cast<double>(progress.hashes) / progress.elapsed.count();
     }
@@ -137,26 +141,32 @@ private:
     }
 
     WorkerSpec watched(WorkerSpec spec) const {
-        spec.open = [open = spec.open, watch = watch_] { return std::make_shared<WatchedBackend>(open(), watch); };
+        spec.open = [open = spec.open, watch = watch_] {
+            return std::make_shared<WatchedBackend>(open(), watch);
+        };
         return spec;
     }
 
     /// The library's own, with a stopwatch on each back end.
     Workforce workforce(const Request& request) {
-        Workforce chosen = is_mock_ ? Workforce{{{[] { return std::make_shared<SleepingGpu>(); }, "mock"}}} : machine_.workforce(hardware_, request);
+        Workforce chosen = is_mock_ ? Workforce{{{[] { return std::make_shared<SleepingGpu>(); }, "mock"}}}
+                                    : machine_.workforce(hardware_, request);
         for (WorkerSpec& spec : chosen.workers) {
             spec = watched(std::move(spec));
         }
         for (WorkerSource& source : chosen.sources) {
             source.run = [this, find = source.run](const SourceOutlet& outlet, const std::stop_token& stop) {
-                find({[&](const WorkerSpec& spec) { outlet.add_worker(watched(spec)); }, outlet.notify}, stop);
+                find({[&](const WorkerSpec& spec) { outlet.add_worker(watched(spec)); }, outlet.notify},
+                     stop);
             };
         }
         return chosen;
     }
 
     Progress run(const Request& request) {
-        const auto keep = [this](const Request&, std::span<const Solution> found) { answer_ = found.front().index(); };
+        const auto keep = [this](const Request&, std::span<const Solution> found) {
+            answer_ = found.front().index();
+        };
         return checked(machine_.engine().submit(request, {keep}, workforce(request)).wait());
     }
 
@@ -177,8 +187,10 @@ void measure(const std::string& backend, std::uint64_t searches) {
     // About 32 ms each, which on an H100 is 2^30 hashes.
     const auto bits = static_cast<unsigned>(std::round(std::log2(sustained * 0.032)));
     const auto share = [&](double rate) { return fmt::format("{:.1f}% of it", 100 * rate / sustained); };
-    fmt::print("{} searches of 2^{} hashes: {}\n", searches, bits, share(benchmark.rate_of_searches(searches, kNeverMet, Index{1} << bits)));
-    fmt::print("{} searches for {} zero bits: {}\n", searches, bits, share(benchmark.rate_of_searches(searches, bits, kMaxIndex)));
+    fmt::print("{} searches of 2^{} hashes: {}\n", searches, bits,
+               share(benchmark.rate_of_searches(searches, kNeverMet, Index{1} << bits)));
+    fmt::print("{} searches for {} zero bits: {}\n", searches, bits,
+               share(benchmark.rate_of_searches(searches, bits, kMaxIndex)));
 
     std::vector<Seconds> delays;
     fmt::print("mining with a new job each second: {}\n", share(benchmark.mine(5, Seconds(1), delays)));
