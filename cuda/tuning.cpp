@@ -55,7 +55,7 @@ Tuning default_tuning(const Shape& shape, const GpuModel& gpu) {
         return {.block = {32, 4, 1},
                 .tile_rows = 256,
                 .resident_threads = 512,
-                .sliced_rounds = has_one_loop ? 7U : 1U};
+                .sliced_rounds = has_one_loop ? 7U : 2U};
     }
     if (traits(shape.hash).word_bytes == 8) {
         // 64-bit additions carry, and 64-bit rotations are two instructions: neither trick applies.

@@ -129,7 +129,7 @@ std::vector<Tuning> instruction_candidates(const Shape& shape, const GpuModel& g
     };
     if (base.sliced_rounds > 0) {
         // Slices leave no choice of instructions, only of the rounds in a pass and of the registers.
-        for (const unsigned rounds : {1, 3, 7}) {
+        for (const unsigned rounds : {1, 2, 3, 7}) {
             for (const unsigned resident : {384, 512}) {
                 add({.block = base.block,
                      .tile_rows = base.tile_rows,
