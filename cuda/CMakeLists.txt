@@ -1,17 +1,7 @@
-# Only the Toolkit's headers are needed to build: the driver and NVRTC are loaded when a GPU is first wanted.
-if(NONCEGRID_CUDA)
-    find_path(NONCEGRID_CUDA_HEADERS nvrtc.h HINTS ENV CUDA_PATH ENV CUDA_HOME ${CUDAToolkit_ROOT}
-        PATHS /usr/local/cuda /opt/cuda PATH_SUFFIXES include)
-endif()
-
+# No CUDA Toolkit is needed to build: the driver and NVRTC are loaded when a GPU is first wanted.
 noncegrid_library(cuda noncegrid_grid ${CMAKE_DL_LIBS})
-if(NONCEGRID_CUDA AND NONCEGRID_CUDA_HEADERS AND EXISTS ${NONCEGRID_CUDA_HEADERS}/cuda.h)
-    target_sources(noncegrid_cuda PRIVATE toolkit/driver.cpp toolkit/nvrtc.cpp)
-    target_include_directories(noncegrid_cuda SYSTEM PRIVATE ${NONCEGRID_CUDA_HEADERS})
-else()
-    message(STATUS "No CUDA Toolkit: this build of noncegrid is CPU-only")
-    target_sources(noncegrid_cuda PRIVATE toolkit/absent.cpp)
-endif()
+target_sources(noncegrid_cuda PRIVATE toolkit/driver.cpp toolkit/nvrtc.cpp toolkit/nvrtc_library.cpp)
+target_compile_definitions(noncegrid_cuda PRIVATE NONCEGRID_WITH_CUDA=$<IF:$<BOOL:${NONCEGRID_CUDA}>,true,false>)
 
 file(GLOB kernel_sources CONFIGURE_DEPENDS kernels/*)
 foreach(source ${kernel_sources} ${PROJECT_SOURCE_DIR}/src/grid/grid_math.hpp)

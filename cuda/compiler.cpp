@@ -4,6 +4,7 @@
 
 #include "cuda/cache.hpp"
 #include "cuda/nvrtc.hpp"
+#include "cuda/toolkit/nvrtc_library.hpp"
 
 namespace noncegrid::gpu {
 namespace {
@@ -12,7 +13,8 @@ namespace {
 const char* const kLanguageOption = "--std=c++17";
 
 std::string image_key(const std::string& source, int architecture) {
-    return fmt::format("image NVRTC {} sm_{} {}\n{}", nvrtc_version(), architecture, kLanguageOption, source);
+    return fmt::format("image NVRTC {} sm_{} {}\n{}", nvrtc_version(architecture), architecture,
+                       kLanguageOption, source);
 }
 
 }  // namespace
@@ -31,13 +33,10 @@ Bytes compile(const std::string& source, int architecture) {
 }
 
 void require_working_compiler(const DeviceInfo& device) {
-    if (std::stoi(nvrtc_version()) > device.driver_version / 1000) {
-        throw ResourceError(
-            fmt::format("NVRTC {} is too new for a driver of CUDA {}; update the driver, or set CUDA_HOME to "
-                        "an older Toolkit",
-                        nvrtc_version(), device.driver_name()));
+    if (!device.fault.empty()) {
+        throw ResourceError(device.fault);
     }
-    nvrtc_compile("__global__ void nothing() {}", device.model.architecture, {kLanguageOption});
+    choose_nvrtc({device.driver_version, device.model.architecture});
 }
 
 }  // namespace noncegrid::gpu

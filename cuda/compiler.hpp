@@ -15,7 +15,8 @@ std::optional<Bytes> cached_image(const std::string& source, int architecture);
 /// The cached image, or a new one, which takes a second or more.
 Bytes compile(const std::string& source, int architecture);
 
-/// Throws ResourceError, with the cause, unless NVRTC can make code that this device's driver will load.
+/// Throws ResourceError, with the cause, unless the device answers and an NVRTC can make code that it will
+/// load.
 void require_working_compiler(const DeviceInfo& device);
 
 }  // namespace noncegrid::gpu

@@ -1,8 +1,8 @@
 // The CUDA driver, loaded on first use. Every call is checked, and a failure is thrown as ResourceError.
-// No Toolkit type appears here, so the rest of the project builds without it.
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -20,6 +20,11 @@ public:
     using ResourceError::ResourceError;
 };
 
+/// "12.2" for 12020.
+inline std::string version_name(int version) {
+    return std::to_string(version / 1000) + "." + std::to_string(version % 1000 / 10);
+}
+
 struct DeviceInfo {
     int ordinal = 0;
     std::string name;
@@ -28,14 +33,17 @@ struct DeviceInfo {
     DeviceLimits limits;
     /// The newest CUDA that the driver runs, such as 13000 for 13.0.
     int driver_version = 0;
+    /// Why the GPU did not answer the driver's queries. If so, only its ordinal is known.
+    std::string fault;
 
-    /// Such as "13.0".
-    std::string driver_name() const {
-        return std::to_string(driver_version / 1000) + "." + std::to_string(driver_version % 1000 / 10);
-    }
+    std::string driver_name() const { return version_name(driver_version); }
 };
 
-/// At least one device; or it throws with the reason why CUDA is unusable.
+/// As in DeviceInfo, without starting CUDA; nothing if there is no driver.
+std::optional<int> driver_version();
+
+/// Every device by its ordinal, faulty ones too, and at least one; or it throws with the reason why CUDA is
+/// unusable.
 std::vector<DeviceInfo> list_devices();
 
 /// Frees a driver object when the last copy goes, and keeps its context alive until then.

@@ -35,6 +35,19 @@ install_lists() {
     install_packages "${packages[@]}"
 }
 
+# install_nvrtc FOLDER: installs the package that FOLDER/noncegrid says a GPU lacks. Asking starts CUDA, which
+# is slow, so a machine with a GPU is asked once. Later the command itself names what is missing.
+install_nvrtc() {
+    local asked=$1/nvrtc-checked devices pattern='"type":"cuda".*"missing_package":"([^"]+)"'
+    [ ! -e "$asked" ] || return 0
+    devices=$("$1/noncegrid" devices --json </dev/null) || return 0
+    if [[ $devices =~ $pattern ]] && ! install_packages "${BASH_REMATCH[1]}"; then
+        echo "Could not install what the GPU needs; going on without it." >&2
+        "$1/noncegrid" devices </dev/null | grep '^CUDA' >&2
+    fi
+    [[ $devices != *'"type":"gpu"'* ]] || touch "$asked"
+}
+
 # configure FOLDER [CMAKE_OPTION...]
 configure() {
     local folder=$1 generator=()

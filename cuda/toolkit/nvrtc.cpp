@@ -1,117 +1,155 @@
+// Finds an NVRTC that suits the driver and the GPU, or says how to get one.
 #include "cuda/nvrtc.hpp"
 
-#include <nvrtc.h>
+#include <fmt/format.h>
+#include <glob.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
-#include <memory>
+#include <fstream>
+#include <map>
+#include <mutex>
+#include <set>
 
+#include "cuda/toolkit/nvrtc_library.hpp"
 #include "cuda/toolkit/shared_library.hpp"
 
 namespace noncegrid::gpu {
 namespace {
 
-/// NVRTC opens its builtins by bare name, which fails in a folder off the loader's path unless they are
-/// loaded already.
-void load_builtins_beside(void* library, const std::string& folder) {
-    int major = 0;
-    int minor = 0;
-    if (!folder.empty() && NONCEGRID_SYMBOL(library, nvrtcVersion)(&major, &minor) == NVRTC_SUCCESS) {
-        dlopen(fmt::format("{}libnvrtc-builtins.so.{}.{}", folder, major, minor).c_str(),
-               RTLD_LAZY | RTLD_LOCAL);
+/// The NVRTC in a distribution's own archive.
+struct NvrtcPackage {
+    /// As in /etc/os-release.
+    const char* system;
+    const char* release;
+    const char* name;
+    const char* component;
+    int version;
+};
+
+constexpr std::array kNvrtcPackages{
+    NvrtcPackage{"debian", "12", "libnvrtc11.2", "non-free", 11080},
+    NvrtcPackage{"debian", "13", "libnvrtc12", "non-free", 12040},
+    NvrtcPackage{"ubuntu", "22.04", "libnvrtc11.2", "multiverse", 11050},
+    NvrtcPackage{"ubuntu", "24.04", "libnvrtc12", "multiverse", 12000},
+};
+
+/// The newest major version of NVRTC that suits, as far as is known; nothing if there is none.
+std::optional<int> newest_major_for(const CodeTarget& target) {
+    for (const auto& [major, oldest_architecture] : {std::pair{13, 75}, {12, 50}, {11, 35}}) {
+        if (target.driver_version.value_or(1000 * major) >= 1000 * major &&
+            target.architecture.value_or(oldest_architecture) >= oldest_architecture) {
+            return major;
+        }
+    }
+    return std::nullopt;
+}
+
+std::optional<NvrtcPackage> this_systems_package() {
+    std::set<std::string> lines;
+    std::ifstream file("/etc/os-release");
+    for (std::string line; std::getline(file, line);) {
+        lines.insert(line);
+    }
+    for (const NvrtcPackage& package : kNvrtcPackages) {
+        if (lines.contains(fmt::format("ID={}", package.system)) &&
+            lines.contains(fmt::format("VERSION_ID=\"{}\"", package.release))) {
+            return package;
+        }
+    }
+    return std::nullopt;
+}
+
+[[noreturn]] void refuse_with_remedy(const std::string& cause, const CodeTarget& target) {
+    const auto major = newest_major_for(target);
+    if (!major) {
+        throw NoNvrtc(cause + "; noncegrid needs a driver of CUDA 11 or later, and a GPU of sm_35 or later");
+    }
+    if (const auto package = this_systems_package(); package && package->version / 1000 <= *major) {
+        throw NoNvrtc(fmt::format("{}; to get one from {}, run: sudo apt install --no-install-recommends {}",
+                                  cause, package->component, package->name),
+                      package->name);
+    }
+    throw NoNvrtc(fmt::format(
+        "{}; install the NVRTC of CUDA {}, and set CUDA_HOME to the folder above its lib", cause, *major));
+}
+
+/// In the order in which they are tried. Each ends in a slash, but for "", which is the loader's own path.
+std::vector<std::string> nvrtc_folders() {
+    std::vector<std::string> folders;
+    const auto add = [&](const std::string& root) {
+        folders.insert(folders.end(), {root + "/lib64/", root + "/lib/"});
+    };
+    for (const char* variable : {"CUDA_PATH", "CUDA_HOME", "CONDA_PREFIX"}) {
+        if (const char* root = std::getenv(variable); root != nullptr && *root != '\0') {
+            add(root);
+        }
+    }
+    folders.emplace_back();
+    add("/usr/local/cuda");
+    add("/opt/cuda");
+    glob_t toolkits{};
+    glob("/usr/local/cuda-*", 0, nullptr, &toolkits);
+    for (std::size_t i = toolkits.gl_pathc; i > 0; --i) {
+        add(toolkits.gl_pathv[i - 1]);
+    }
+    globfree(&toolkits);
+    return folders;
+}
+
+void require_suitable(const NvrtcLibrary& nvrtc, const CodeTarget& target) {
+    const std::string name = "NVRTC " + version_name(nvrtc.version());
+    if (target.architecture && !nvrtc.target_for(*target.architecture)) {
+        throw ResourceError(fmt::format("{} can't compile for sm_{}", name, *target.architecture));
+    }
+    // A driver loads the machine code of its whole major version, but no PTX that is newer than itself.
+    const bool needs_ptx =
+        target.architecture && nvrtc.target_for(*target.architecture) != target.architecture;
+    const int least_driver = needs_ptx ? nvrtc.version() : nvrtc.version() / 1000 * 1000;
+    if (target.driver_version && *target.driver_version < least_driver) {
+        throw ResourceError(
+            fmt::format("{} is too new for a driver of CUDA {}", name, version_name(*target.driver_version)));
     }
 }
 
-void* open_nvrtc() {
-    std::vector<std::string> folders{"", "/usr/local/cuda/lib64/", "/opt/cuda/lib64/"};
-    for (const char* variable : {"CUDA_HOME", "CUDA_PATH"}) {
-        if (const char* root = std::getenv(variable)) {
-            folders.insert(folders.begin(), std::string(root) + "/lib64/");
-        }
-    }
-    for (const std::string& folder : folders) {
+NvrtcLibrary find_nvrtc(const CodeTarget& target) {
+    std::set<std::string> objections;
+    for (const std::string& folder : nvrtc_folders()) {
         for (const char* name : {"libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so.11.2", "libnvrtc.so"}) {
-            if (void* library = dlopen((folder + name).c_str(), RTLD_LAZY | RTLD_LOCAL)) {
-                load_builtins_beside(library, folder);
-                return library;
+            if (void* handle = open_library(folder + name)) {
+                try {
+                    NvrtcLibrary nvrtc(handle);
+                    require_suitable(nvrtc, target);
+                    return nvrtc;
+                } catch (const ResourceError& objection) {
+                    objections.insert(objection.what());
+                }
             }
         }
     }
-    throw ResourceError(
-        "NVRTC (libnvrtc.so) was not found; install the CUDA Toolkit, or set CUDA_HOME to it");
-}
-
-void* nvrtc_library() {
-    static void* const library = open_nvrtc();
-    return library;
-}
-
-#define NONCEGRID_NVRTC(name, ...) check_nvrtc(NONCEGRID_SYMBOL(nvrtc_library(), name)(__VA_ARGS__), #name)
-
-void check_nvrtc(nvrtcResult result, const char* call) {
-    if (result != NVRTC_SUCCESS) {
-        throw ResourceError(fmt::format("{} failed: {}", call,
-                                        NONCEGRID_SYMBOL(nvrtc_library(), nvrtcGetErrorString)(result)));
-    }
-}
-
-std::vector<int> supported_architectures() {
-    int count = 0;
-    NONCEGRID_NVRTC(nvrtcGetNumSupportedArchs, &count);
-    std::vector<int> architectures(count);
-    NONCEGRID_NVRTC(nvrtcGetSupportedArchs, architectures.data());
-    return architectures;
-}
-
-std::string first_log_line(nvrtcProgram program) {
-    std::size_t size = 0;
-    NONCEGRID_NVRTC(nvrtcGetProgramLogSize, program, &size);
-    std::string log(size, '\0');
-    NONCEGRID_NVRTC(nvrtcGetProgramLog, program, log.data());
-    const std::size_t error = log.find("error");
-    const std::size_t start = error == std::string::npos ? 0 : log.rfind('\n', error) + 1;
-    return printable(log.substr(start, log.find_first_of(std::string("\n\0", 2), start) - start));
+    refuse_with_remedy(objections.empty() ? "no NVRTC (libnvrtc.so), which compiles the kernels, was found"
+                                          : fmt::format("no NVRTC suits ({})", fmt::join(objections, "; ")),
+                       target);
 }
 
 }  // namespace
 
-std::string nvrtc_version() {
-    int major = 0;
-    int minor = 0;
-    NONCEGRID_NVRTC(nvrtcVersion, &major, &minor);
-    return fmt::format("{}.{}", major, minor);
+const NvrtcLibrary& choose_nvrtc(const CodeTarget& target) {
+    static std::mutex mutex;
+    // Never destroyed: a thread may still be compiling at exit.
+    static auto& chosen = *new std::map<CodeTarget, NvrtcLibrary>;
+    const std::scoped_lock lock(mutex);
+    const auto known = chosen.find(target);
+    return (known != chosen.end() ? known : chosen.emplace(target, find_nvrtc(target)).first)->second;
+}
+
+std::string nvrtc_version(std::optional<int> architecture) {
+    return version_name(choose_nvrtc({driver_version(), architecture}).version());
 }
 
 Bytes nvrtc_compile(const std::string& source, int architecture, const std::vector<std::string>& options) {
-    const std::vector<int> supported = supported_architectures();
-    const auto beyond = std::upper_bound(supported.begin(), supported.end(), architecture);
-    if (beyond == supported.begin()) {
-        throw ResourceError(fmt::format("NVRTC {} can't compile for sm_{}; an older CUDA Toolkit can",
-                                        nvrtc_version(), architecture));
-    }
-    const bool native = *(beyond - 1) == architecture;
-    const std::string target =
-        fmt::format("--gpu-architecture={}_{}", native ? "sm" : "compute", *(beyond - 1));
-    std::vector<const char*> arguments{target.c_str()};
-    for (const std::string& option : options) {
-        arguments.push_back(option.c_str());
-    }
-
-    nvrtcProgram program = nullptr;
-    NONCEGRID_NVRTC(nvrtcCreateProgram, &program, source.c_str(), "kernel.cu", 0, nullptr, nullptr);
-    const std::unique_ptr<nvrtcProgram, decltype(&nvrtcDestroyProgram)> owner(
-        &program, NONCEGRID_SYMBOL(nvrtc_library(), nvrtcDestroyProgram));
-    if (NONCEGRID_SYMBOL(nvrtc_library(), nvrtcCompileProgram)(program, static_cast<int>(arguments.size()),
-                                                               arguments.data()) != NVRTC_SUCCESS) {
-        throw ResourceError("NVRTC could not compile a kernel: " + first_log_line(program));
-    }
-    std::size_t size = 0;
-    native ? NONCEGRID_NVRTC(nvrtcGetCUBINSize, program, &size)
-           : NONCEGRID_NVRTC(nvrtcGetPTXSize, program, &size);
-    Bytes image(size, '\0');
-    native ? NONCEGRID_NVRTC(nvrtcGetCUBIN, program, image.data())
-           : NONCEGRID_NVRTC(nvrtcGetPTX, program, image.data());
-    return image;
+    return choose_nvrtc({driver_version(), architecture}).compile(source, architecture, options);
 }
 
 }  // namespace noncegrid::gpu

@@ -1,17 +1,25 @@
-// Looks up functions in a library that is loaded at run time, and stays loaded.
+// Loads NVIDIA's libraries at run time, and looks up their functions.
 #pragma once
 
 #include <dlfcn.h>
 #include <fmt/core.h>
 
 #include "base/error.hpp"
+#include "cuda/driver.hpp"
+#include "cuda/toolkit/api.hpp"
 
-// NVIDIA's headers map many names to versioned ones, so the name is expanded before it is quoted.
-#define NONCEGRID_QUOTE(name) #name
 #define NONCEGRID_SYMBOL(library, name) \
-    noncegrid::gpu::find_symbol<decltype(&(name))>(library, NONCEGRID_QUOTE(name))
+    noncegrid::gpu::find_symbol<decltype(&noncegrid::gpu::api::name)>(library, #name)
 
 namespace noncegrid::gpu {
+
+/// Null if it can't be loaded.
+inline void* open_library(const std::string& name) {
+    if constexpr (!NONCEGRID_WITH_CUDA) {
+        throw NoGpu("this build is CPU-only: it was made with NONCEGRID_CUDA=OFF");
+    }
+    return dlopen(name.c_str(), RTLD_LAZY | RTLD_LOCAL);
+}
 
 template <class Pointer>
 Pointer find_symbol(void* library, const char* name) {

@@ -1,5 +1,8 @@
 #include "search/explanation.hpp"
 
+#include <algorithm>
+#include <boost/math/special_functions/gamma.hpp>
+
 #include "cuda/search_kernel.hpp"
 #include "grid/grid_backend.hpp"
 
@@ -11,7 +14,7 @@ std::optional<gpu::DeviceInfo> first_chosen_gpu(const Hardware& hardware) {
         return std::nullopt;
     }
     try {
-        return chosen_gpus(hardware).front();
+        return first_usable_gpu(hardware);
     } catch (const ResourceError&) {
         return std::nullopt;
     }
@@ -48,6 +51,21 @@ Launch typical_launch(const Request& request, double expected_hashes, const Laun
 
 }  // namespace
 
+double hashes_to_end(const Request& request, double share) {
+    const std::size_t messages = request.job->messages.prefixes.size();
+    const double whole = request.shard.size() * static_cast<double>(messages);
+    if (messages == 1 && !request.goal.solutions) {
+        return whole;
+    }
+    const auto wanted = static_cast<double>(messages > 1 ? messages : request.goal.solutions.value_or(1));
+    // The wait for n rare events has the gamma distribution. Beyond a million its spread is too small to
+    // show.
+    const double n = std::min(wanted, 1e6);
+    const boost::math::policies::policy<boost::math::policies::promote_double<false>> in_doubles;
+    const double luck = boost::math::gamma_p_inv(n, share, in_doubles) / n;
+    return std::min(whole, wanted * std::max(1.0, luck / request.job->target.probability()));
+}
+
 Explanation explain(const Request& request, const Hardware& hardware) {
     const auto device = first_chosen_gpu(hardware);
     Explanation plan{device.value_or(gpu::DeviceInfo{.name = "H100"}), !device};
@@ -64,6 +82,8 @@ Explanation explain(const Request& request, const Hardware& hardware) {
 
     const KernelPlan kernel(plan.shape, plan.tuning);
     plan.shared_bytes = kernel.shared_bytes();
+    const std::string_view hash = traits(plan.shape.hash).name;
+    plan.has_schedule = hash.starts_with("sha") && !hash.starts_with("sha3-");
     plan.sliced = kernel.sliced;
     plan.instructions = count_instructions(kernel, plan.launch.frame->tail_blocks);
     plan.alu_bound = alu_bound(limits, plan.instructions.alu);

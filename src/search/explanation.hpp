@@ -8,7 +8,7 @@
 namespace noncegrid {
 
 struct Explanation {
-    /// The first chosen GPU; or an H100, if `device_is_assumed`.
+    /// The first usable GPU; or an H100, if `device_is_assumed`.
     gpu::DeviceInfo device;
     bool device_is_assumed = true;
     /// A full launch from the part of the range where most of the work is expected.
@@ -17,6 +17,9 @@ struct Explanation {
     Tuning tuning;
     SearchGeometry geometry;
     std::size_t shared_bytes = 0;
+    /// Whether the hash stretches each block into a schedule, as SHA-1 and SHA-2 do.
+    bool has_schedule = false;
+    /// Whether a warp hashes its 32 candidates together, each thread holding two bits of every word.
     bool sliced = false;
     InstructionCount instructions;
     /// Hashes a second.
@@ -24,6 +27,9 @@ struct Explanation {
     /// To meet the goal, or to reach the end of the range.
     double expected_hashes = 0;
 };
+
+/// The hashes within which `share` of all searches like this one end.
+double hashes_to_end(const Request& request, double share);
 
 Explanation explain(const Request& request, const Hardware& hardware);
 

@@ -9,6 +9,7 @@
 
 #include "cpu/engines.hpp"
 #include "cuda/backend.hpp"
+#include "cuda/compiler.hpp"
 #include "cuda/emulator.hpp"
 
 namespace noncegrid {
@@ -16,10 +17,14 @@ namespace {
 
 constexpr std::array<std::string_view, 4> kBackendNames{"auto", "cuda", "cpu", "emulate"};
 
-std::vector<OpenBackend> open_gpus(const Hardware& hardware, const Notify& notify) {
+std::string unusable_gpu(const gpu::DeviceInfo& device, const ResourceError& cause) {
+    return fmt::format("gpu{} is unusable: {}", device.ordinal, cause.what());
+}
+
+std::vector<OpenBackend> open_gpus(const Hardware& hardware, const Notify& notify, const GpuWarmUp& warm_up) {
     std::vector<std::pair<BackendOpener, std::future<std::shared_ptr<Backend>>>> opening;
     for (const gpu::DeviceInfo& device : chosen_gpus(hardware)) {
-        const BackendOpener open = gpu_opener(device, hardware.kernel);
+        const BackendOpener open = gpu_opener(device, hardware.kernel, warm_up);
         opening.emplace_back(open, std::async(std::launch::async, open));
     }
     std::vector<OpenBackend> backends;
@@ -52,7 +57,23 @@ std::vector<gpu::DeviceInfo> chosen_gpus(const Hardware& hardware) {
         }
         chosen.push_back(present[ordinal]);
     }
-    return chosen.empty() ? present : chosen;
+    chosen = chosen.empty() ? present : chosen;
+    std::stable_partition(chosen.begin(), chosen.end(),
+                          [](const gpu::DeviceInfo& device) { return device.fault.empty(); });
+    return chosen;
+}
+
+gpu::DeviceInfo first_usable_gpu(const Hardware& hardware) {
+    std::string first_cause;
+    for (const gpu::DeviceInfo& device : chosen_gpus(hardware)) {
+        try {
+            gpu::require_working_compiler(device);
+            return device;
+        } catch (const ResourceError& error) {
+            first_cause = first_cause.empty() ? unusable_gpu(device, error) : first_cause;
+        }
+    }
+    throw ResourceError(first_cause);
 }
 
 BackendKind parse_backend_kind(std::string_view name) {
@@ -80,15 +101,15 @@ BackendOpener gpu_opener(const gpu::DeviceInfo& device, const KernelChoice& kern
     naming("--block", [&] { require_block_fits(kernel.applied_to({}).block, device.limits); });
     return [device, kernel, warm_up = std::move(warm_up)]() -> std::shared_ptr<Backend> {
         try {
-            auto backend = std::async(warm_up ? std::launch::async : std::launch::deferred, [&] {
-                return gpu::make_backend(gpu::Context(device.ordinal), kernel);
-            });
+            // Making a context takes longest, so NVRTC is loaded and put to work meanwhile.
+            auto context = std::async(std::launch::async, [&] { return gpu::Context(device.ordinal); });
+            gpu::require_working_compiler(device);
             if (warm_up) {
                 warm_up(device);
             }
-            return backend.get();
+            return gpu::make_backend(context.get(), kernel);
         } catch (const ResourceError& error) {
-            throw ResourceError(fmt::format("gpu{} is unusable: {}", device.ordinal, error.what()));
+            throw ResourceError(unusable_gpu(device, error));
         }
     };
 }
@@ -106,13 +127,14 @@ void tell_of_cpu_alone(const Hardware& hardware, const ResourceError& cause, con
            std::string("using the CPU alone: ") + cause.what());
 }
 
-std::vector<OpenBackend> open_backends(const Hardware& hardware, HashKind hash, const Notify& notify) {
+std::vector<OpenBackend> open_backends(const Hardware& hardware, HashKind hash, const Notify& notify,
+                                       const GpuWarmUp& warm_up) {
     if (hardware.backend == BackendKind::cuda) {
-        return open_gpus(hardware, notify);
+        return open_gpus(hardware, notify, warm_up);
     }
     if (hardware.backend == BackendKind::automatic) {
         try {
-            return open_gpus(hardware, notify);
+            return open_gpus(hardware, notify, warm_up);
         } catch (const ResourceError& error) {
             tell_of_cpu_alone(hardware, error, notify);
         }

@@ -41,8 +41,12 @@ struct Hardware {
     unsigned cpu_threads() const;
 };
 
-/// Throws gpu::NoGpu if the machine has none, and InputError for a device that doesn't exist.
+/// Those with a fault come last. Throws gpu::NoGpu if the machine has none, and InputError for a device that
+/// doesn't exist.
 std::vector<gpu::DeviceInfo> chosen_gpus(const Hardware& hardware);
+/// The first of them that answers and has an NVRTC to suit it. If none does, throws ResourceError with the
+/// cause.
+gpu::DeviceInfo first_usable_gpu(const Hardware& hardware);
 
 /// Throws InputError for a CPU engine that lacks the hash, or a thread block that no GPU takes.
 void check_cpu_choice(const Hardware& hardware, HashKind hash);
@@ -68,7 +72,8 @@ struct OpenBackend {
 
 /// Every back end at once, for work that is sure to be long. `auto` means the GPUs, or else the CPU. `notify`
 /// hears of each GPU that does not work; with `cuda`, ResourceError is thrown if none does.
-std::vector<OpenBackend> open_backends(const Hardware& hardware, HashKind hash, const Notify& notify);
+std::vector<OpenBackend> open_backends(const Hardware& hardware, HashKind hash, const Notify& notify,
+                                       const GpuWarmUp& warm_up = {});
 
 /// Named workers that start on these back ends, and reopen them after a failure.
 Workforce workforce_on(std::vector<OpenBackend> backends);

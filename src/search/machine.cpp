@@ -16,7 +16,6 @@ namespace {
 
 /// A guess that only has to be right within a few times: a wrong one costs kCudaStartUp.
 constexpr double kBlocksPerThreadSecond = 5e7;
-constexpr Seconds kCudaStartUp{0.3};
 /// A new thread's known-answer test and first audit take about this long, so less work doesn't repay it.
 constexpr Seconds kThreadStartUp{0.004};
 /// The same for waking a thread that is running already, and for handing a job to a GPU that is open.
@@ -41,20 +40,6 @@ std::vector<WorkerSpec> gpu_workers(const Hardware& hardware, const GpuWarmUp& w
                            fmt::format("gpu{}{}", device.ordinal, kernel_suffix(hardware.kernel))});
     }
     return workers;
-}
-
-/// Compiles the request's kernel, if its job is still there by then. GPUs take turns, so that those of one
-/// model find it in the cache.
-GpuWarmUp kernel_compiler(const KernelChoice& kernel, const Request& request, double expected_hashes) {
-    return [kernel, expected_hashes, range = request.shard.range(), weak_job = std::weak_ptr(request.job),
-            turn = std::make_shared<std::mutex>()](const gpu::DeviceInfo& device) {
-        const std::scoped_lock lock(*turn);
-        if (const auto job = weak_job.lock()) {
-            gpu::precompile(
-                device, kernel, messages_of(job),
-                {.range = range, .filter = usual_filter(*job), .expected_hashes = expected_hashes});
-        }
-    };
 }
 
 WorkerSource gpu_source(const Hardware& hardware, GpuWarmUp warm_up, Seconds cpu_time) {
@@ -104,6 +89,18 @@ void settle_own_engine() {
 
 }  // namespace
 
+GpuWarmUp kernel_compiler(const KernelChoice& kernel, const Request& request, double expected_hashes) {
+    return [kernel, expected_hashes, range = request.shard.range(), weak_job = std::weak_ptr(request.job),
+            turn = std::make_shared<std::mutex>()](const gpu::DeviceInfo& device) {
+        const std::scoped_lock lock(*turn);
+        if (const auto job = weak_job.lock()) {
+            gpu::precompile(
+                device, kernel, messages_of(job),
+                {.range = range, .filter = usual_filter(*job), .expected_hashes = expected_hashes});
+        }
+    };
+}
+
 Workforce Machine::workforce(const Hardware& hardware, const Request& request) {
     return choose_workers(hardware, request.job->messages.hash, &request);
 }
@@ -127,11 +124,11 @@ Workforce Machine::choose_workers(const Hardware& hardware, HashKind hash, const
     BackendOpener& known = thread_openers_[name];
     known = known ? known : thread_opener(hardware);
     const BackendOpener open = known;
- if (!hardware.threads && Clock::now() >= count_threads_again_) {
- usable_threads_ = hardware.cpu_threads();
- count_threads_again_ = Clock::now() + std::chrono::seconds(1);
- }
- const unsigned threads = hardware.threads.value_or(usable_threads_);
+    if (!hardware.threads && Clock::now() >= count_threads_again_) {
+        usable_threads_ = hardware.cpu_threads();
+        count_threads_again_ = Clock::now() + std::chrono::seconds(1);
+    }
+    const unsigned threads = hardware.threads.value_or(usable_threads_);
     lock.unlock();
 
     const double hashes = request != nullptr ? initial_expected_hashes(*request) : 0;

@@ -12,6 +12,13 @@
 
 namespace noncegrid {
 
+/// With `auto`, GPUs take no part in a search that ends sooner than this.
+inline constexpr Seconds kCudaStartUp{0.3};
+
+/// Compiles the request's kernel, if its job is still there by then. GPUs take turns, so that those of one
+/// model find it in the cache.
+GpuWarmUp kernel_compiler(const KernelChoice& kernel, const Request& request, double expected_hashes);
+
 /// Safe to use from any thread. Searches may choose different hardware, and share what they have in common.
 /// A wrong choice throws InputError, and `cuda` without a GPU throws ResourceError.
 class Machine {

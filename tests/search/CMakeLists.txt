@@ -1,1 +1,2 @@
 noncegrid_tests(search noncegrid_search)
+noncegrid_command_tests(PlanCommand plan_test.py)

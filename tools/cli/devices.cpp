@@ -1,6 +1,8 @@
 // noncegrid devices
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "cpu/engines.hpp"
 #include "cuda/compiler.hpp"
 #include "cuda/driver.hpp"
@@ -12,7 +14,37 @@
 namespace noncegrid::cli {
 namespace {
 
-std::string describe_gpu(const gpu::DeviceInfo& gpu, bool as_json) {
+/// Whether CUDA can be used, on one GPU or on any.
+struct Diagnosis {
+    /// The version that would compile the kernels, if it can.
+    std::string nvrtc;
+    /// If not, the cause; and the package that would mend it, if there is one.
+    std::string reason;
+    const char* package = nullptr;
+
+    Record& add_to(Record& record) const {
+        record.flag("usable", reason.empty());
+        reason.empty() ? record.text("nvrtc", nvrtc) : record.text("reason", reason);
+        return package != nullptr ? record.text("missing_package", package) : record;
+    }
+};
+
+Diagnosis diagnose(const gpu::DeviceInfo& gpu) {
+    try {
+        gpu::require_working_compiler(gpu);
+        return {.nvrtc = gpu::nvrtc_version(gpu.model.architecture)};
+    } catch (const gpu::NoNvrtc& error) {
+        return {.reason = error.what(), .package = error.package};
+    } catch (const ResourceError& error) {
+        return {.reason = error.what()};
+    }
+}
+
+std::string describe_gpu(const gpu::DeviceInfo& gpu, const Diagnosis& diagnosis, bool as_json) {
+    if (!gpu.fault.empty()) {
+        return as_json ? Record("faulty_gpu").number("id", gpu.ordinal).text("reason", gpu.fault).line()
+                       : fmt::format("GPU {} is unusable: {}\n", gpu.ordinal, gpu.fault);
+    }
     const DeviceLimits& limits = gpu.limits;
     const std::string capability =
         fmt::format("{}.{}", gpu.model.architecture / 10, gpu.model.architecture % 10);
@@ -20,19 +52,20 @@ std::string describe_gpu(const gpu::DeviceInfo& gpu, bool as_json) {
         return fmt::format(fmt::runtime(as_json ? "[{},{},{}]" : "{} x {} x {}"), size.x, size.y, size.z);
     };
     if (as_json) {
-        return Record("gpu")
-            .number("id", gpu.ordinal)
-            .text("name", gpu.name)
-            .text("compute_capability", capability)
-            .number("multiprocessors", limits.multiprocessors)
-            .number("clock_hertz", limits.clock_hertz)
-            .json("memory_bytes", std::to_string(gpu.memory_bytes))
-            .number("warp_size", limits.warp_size)
-            .number("max_threads_per_block", limits.threads_per_block)
-            .number("max_threads_per_multiprocessor", limits.threads_per_multiprocessor)
-            .json("max_block", axes(limits.block))
-            .json("max_grid", axes(limits.grid))
-            .json("shared_bytes_per_block", std::to_string(limits.shared_bytes_per_block))
+        return diagnosis
+            .add_to(Record("gpu")
+                        .number("id", gpu.ordinal)
+                        .text("name", gpu.name)
+                        .text("compute_capability", capability)
+                        .number("multiprocessors", limits.multiprocessors)
+                        .number("clock_hertz", limits.clock_hertz)
+                        .json("memory_bytes", std::to_string(gpu.memory_bytes))
+                        .number("warp_size", limits.warp_size)
+                        .number("max_threads_per_block", limits.threads_per_block)
+                        .number("max_threads_per_multiprocessor", limits.threads_per_multiprocessor)
+                        .json("max_block", axes(limits.block))
+                        .json("max_grid", axes(limits.grid))
+                        .json("shared_bytes_per_block", std::to_string(limits.shared_bytes_per_block)))
             .line();
     }
     return fmt::format(
@@ -40,32 +73,40 @@ std::string describe_gpu(const gpu::DeviceInfo& gpu, bool as_json) {
         "{} MiB\n"
         "  warp size           {}\n  threads             {} a block, {} a multiprocessor\n  largest block    "
         "   {}\n"
-        "  largest grid        {}\n  shared memory       {} KiB a block\n",
+        "  largest grid        {}\n  shared memory       {} KiB a block\n"
+        "  {:<19} {}\n",
         gpu.ordinal, gpu.name, capability, limits.multiprocessors, limits.clock_hertz / 1e6,
         gpu.memory_bytes >> 20, limits.warp_size, limits.threads_per_block, limits.threads_per_multiprocessor,
-        axes(limits.block), axes(limits.grid), limits.shared_bytes_per_block >> 10);
+        axes(limits.block), axes(limits.grid), limits.shared_bytes_per_block >> 10,
+        diagnosis.reason.empty() ? "NVRTC" : "unusable",
+        diagnosis.reason.empty() ? diagnosis.nvrtc : diagnosis.reason);
 }
 
 void print_gpus(bool as_json) {
     Record cuda("cuda");
-    std::string words;
+    std::string driver;
+    std::vector<Diagnosis> diagnoses;
     try {
-        const std::vector<gpu::DeviceInfo> gpus = gpu::list_devices();
-        for (const gpu::DeviceInfo& gpu : gpus) {
-            print(describe_gpu(gpu, as_json));
+        for (const gpu::DeviceInfo& gpu : gpu::list_devices()) {
+            print(describe_gpu(gpu, diagnoses.emplace_back(diagnose(gpu)), as_json));
+            driver = gpu.fault.empty() ? gpu.driver_name() : driver;
         }
-        for (const gpu::DeviceInfo& gpu : gpus) {
-            gpu::require_working_compiler(gpu);
-        }
-        const std::string nvrtc = gpu::nvrtc_version();
-        const std::string version = gpus[0].driver_name();
-        cuda.flag("usable", true).text("driver", version).text("nvrtc", nvrtc);
-        words = fmt::format("CUDA: driver {}, NVRTC {}\n", version, nvrtc);
     } catch (const ResourceError& error) {
-        cuda.flag("usable", false).text("reason", error.what());
-        words = fmt::format("CUDA is unusable: {}\n", error.what());
+        diagnoses = {{.reason = error.what()}};
     }
-    print(as_json ? cuda.line() : words);
+    // CUDA is as usable as the best GPU, and next best is one that only lacks a package.
+    const auto rank = [](const Diagnosis& each) {
+        return std::pair(!each.reason.empty(), each.package == nullptr);
+    };
+    const Diagnosis& best =
+        *std::min_element(diagnoses.begin(), diagnoses.end(),
+                          [&](const Diagnosis& a, const Diagnosis& b) { return rank(a) < rank(b); });
+    if (!driver.empty()) {
+        cuda.text("driver", driver);
+    }
+    print(as_json               ? best.add_to(cuda).line()
+          : best.reason.empty() ? fmt::format("CUDA: driver {}, NVRTC {}\n", driver, best.nvrtc)
+                                : fmt::format("CUDA is unusable: {}\n", best.reason));
 }
 
 void print_engines(bool as_json) {

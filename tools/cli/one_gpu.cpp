@@ -1,6 +1,5 @@
 #include "tools/cli/one_gpu.hpp"
 
-#include "cuda/nvrtc.hpp"
 #include "search/run_options.hpp"
 
 namespace noncegrid::cli {
@@ -8,7 +7,7 @@ namespace noncegrid::cli {
 OptionGroup one_gpu_options() {
     return {"Hardware",
             {{"backend", "NAME", "auto (the default), cuda, cpu or emulate"},
-             {"devices", "N", "Which GPU (default 0)"},
+             {"devices", "N", "Which GPU (default: the first that works)"},
              {"threads", "N", "CPU threads (default: as many as can run)"}}};
 }
 
@@ -23,9 +22,7 @@ Hardware read_one_gpu_hardware(const Arguments& arguments) {
 
 std::optional<gpu::Context> open_one_gpu(const Hardware& hardware) {
     try {
-        const int ordinal = chosen_gpus(hardware).front().ordinal;
-        gpu::nvrtc_version();
-        return gpu::Context(ordinal);
+        return gpu::Context(first_usable_gpu(hardware).ordinal);
     } catch (const gpu::NoGpu&) {
         if (hardware.backend == BackendKind::cuda || !hardware.devices.empty()) {
             throw;

@@ -3,6 +3,7 @@
 
 #include <cmath>
 
+#include "bench/forecast.hpp"
 #include "search/explanation.hpp"
 #include "search/run_options.hpp"
 #include "tools/cli/commands.hpp"
@@ -14,18 +15,33 @@
 namespace noncegrid::cli {
 namespace {
 
-std::string plan_record(const Request& request, const Explanation& plan) {
+/// The likely range leaves out this share of searches at each end.
+constexpr double kUnlikelyShare = 0.05;
+
+struct LikelyTime {
+    Seconds expected;
+    Seconds low;
+    Seconds high;
+};
+
+LikelyTime likely_time(const Request& request, const Explanation& plan, double rate) {
+    return {Seconds(plan.expected_hashes / rate), Seconds(hashes_to_end(request, kUnlikelyShare) / rate),
+            Seconds(hashes_to_end(request, 1 - kUnlikelyShare) / rate)};
+}
+
+std::string plan_record(const Request& request, const Explanation& plan,
+                        const std::optional<Forecast>& timed) {
     const Frame& frame = *plan.launch.frame;
     const auto axes = [](Dim3 size) { return fmt::format("[{},{},{}]", size.x, size.y, size.z); };
     const auto count = [](std::size_t number) { return std::to_string(number); };
-    return Record("plan")
-        .text("hash", traits(frame.hash).name)
+    Record record("plan");
+    record.text("hash", traits(frame.hash).name)
         .text("target", request.job->target.describe())
         .number("expected_hashes", plan.expected_hashes)
         .json("nonce_bytes", count(frame.segment.pattern.blank.size()))
         .number("x_values", frame.x.size)
         .number("y_values", frame.y.size)
-        .flag("shared_schedule", frame.shares_schedule())
+        .flag("shared_schedule", plan.has_schedule && frame.shares_schedule())
         .json("tail_blocks", count(frame.tail_blocks))
         .text("device", plan.device.name)
         .flag("device_is_assumed", plan.device_is_assumed)
@@ -35,8 +51,19 @@ std::string plan_record(const Request& request, const Explanation& plan) {
         .json("alu_instructions", count(plan.instructions.alu))
         .json("fma_instructions", count(plan.instructions.fma))
         .json("fp64_instructions", count(plan.instructions.fp64))
-        .number("alu_bound_hashes_per_second", plan.alu_bound)
-        .line();
+        .json("shuffle_instructions", count(plan.instructions.shuffles))
+        .flag("sliced", plan.sliced)
+        .number("alu_bound_hashes_per_second", plan.alu_bound);
+    if (timed) {
+        const LikelyTime time = likely_time(request, plan, timed->rate);
+        record.text("backend", timed->backend)
+            .text("timed_on", timed->hardware)
+            .number("hashes_per_second", timed->rate)
+            .number("expected_seconds", time.expected.count())
+            .number("likely_seconds_low", time.low.count())
+            .number("likely_seconds_high", time.high.count());
+    }
+    return record.line();
 }
 
 std::string work_in_words(const Request& request, double hashes) {
@@ -48,7 +75,35 @@ std::string work_in_words(const Request& request, double hashes) {
     return amount + (hashes >= whole ? ", the whole range" : " expected");
 }
 
-std::string plan_in_words(const Request& request, const Explanation& plan) {
+std::string time_in_words(const LikelyTime& time) {
+    if (time.high < Seconds(0.001)) {
+        return "under 1 ms";
+    }
+    const std::string low = format_duration(time.low);
+    const std::string high = format_duration(time.high);
+    return low == high ? "about " + format_duration(time.expected)
+                       : fmt::format("{} expected; 9 searches in 10 take between {} and {}",
+                                     format_duration(time.expected), low, high);
+}
+
+std::string schedule_in_words(const Explanation& plan) {
+    const bool apart = plan.launch.frame->shares_schedule();
+    if (!plan.has_schedule) {
+        return fmt::format("none: {} takes a block's words as they are{}", traits(plan.shape.hash).name,
+                           apart ? "; x lies a block before y, so its block is hashed once for all y" : "");
+    }
+    return apart ? "shared: x lies a block before y, so threads run rounds only"
+                 : "not shared: x and y meet in one block, so each hash extends its own";
+}
+
+std::string instructions_in_words(const InstructionCount& count) {
+    return fmt::format(
+        "{} ALU, {} FMA and {} FP64 instructions{}", count.alu, count.fma, count.fp64,
+        count.shuffles > 0 ? fmt::format(", and {} shuffles between a warp's threads", count.shuffles) : "");
+}
+
+std::string plan_in_words(const Request& request, const Explanation& plan,
+                          const std::optional<Forecast>& timed) {
     const Job& job = *request.job;
     const Frame& frame = *plan.launch.frame;
     const SearchGeometry& geometry = plan.geometry;
@@ -73,32 +128,42 @@ std::string plan_in_words(const Request& request, const Explanation& plan) {
     row("Range", fmt::format("indices {} to {}", to_decimal(request.shard.range().first),
                              to_decimal(request.shard.range().last)));
     row("Work", work_in_words(request, plan.expected_hashes));
+    if (timed) {
+        row("Speed", fmt::format("{} on {}, in a short trial", format_rate(timed->rate), timed->hardware));
+        row("Time", time_in_words(likely_time(request, plan, timed->rate)));
+    }
     text += "\n" + draw_layout(job.messages, frame) + "\n";
     row("x", digits(frame.x) + (plan.launch.from_list ? ", for each message" : "") +
-                 ": a thread holds one as its hash state");
+                 (plan.sliced ? ": a warp holds 32, each thread two bits of every word"
+                              : ": a thread holds one as its hash state"));
     row("y", digits(frame.y) + ": a block works out what depends on y alone, once");
-    row("Schedule", frame.shares_schedule()
-                        ? "shared: x lies a block before y, so threads run rounds only"
-                        : "not shared: x and y meet in one block, so each hash extends its own");
+    row("Schedule", schedule_in_words(plan));
     text += '\n';
-    row("Device", plan.device.name + (plan.device_is_assumed ? " (assumed: no GPU is in use here)" : ""));
+    row("Device",
+        plan.device.name +
+            (plan.device_is_assumed ? " (assumed, for the rows below: no GPU is in use here)" : ""));
     row("Launch", fmt::format("{} x by {} y", plan.launch.candidates(), plan.launch.y.count));
     row("Grid", fmt::format("{}x{} blocks of {} threads, {} bytes of shared memory each", geometry.grid.x,
                             geometry.grid.y, format_dimensions(geometry.block), plan.shared_bytes));
     row("Idle", fmt::format("{} of {} threads", geometry.idle_threads, threads));
-    row("Each hash", fmt::format("{} ALU, {} FMA and {} FP64 instructions", plan.instructions.alu,
-                                 plan.instructions.fma, plan.instructions.fp64));
-    row("ALU bound", fmt::format("{}, or {} for the expected work; 'bench' shows the share reached",
-                                 format_rate(plan.alu_bound),
-                                 format_duration(Seconds(plan.expected_hashes / plan.alu_bound))));
+    row("Each hash", instructions_in_words(plan.instructions));
+    row("ALU bound", format_rate(plan.alu_bound) + " on that GPU; 'bench' shows the share reached");
     return text;
 }
 
 int run_plan(const PuzzleCommand& command, const Arguments& arguments) {
     const Request request = read_request(arguments, make_one_puzzle(command, arguments).job);
-    const Explanation plan = explain(request, read_hardware(arguments));
+    const Hardware hardware = read_hardware(arguments);
+    const Explanation plan = explain(request, hardware);
     warn_if_range_is_hopeless(request);
-    print(arguments.has("json") ? plan_record(request, plan) : plan_in_words(request, plan));
+    std::optional<Forecast> timed;
+    try {
+        timed = forecast(request, plan, hardware, log);
+    } catch (const Error& error) {
+        // The rest of the plan holds for a job that is meant for another machine.
+        log(Severity::warning, std::string("the job can't be timed here: ") + error.what());
+    }
+    print(arguments.has("json") ? plan_record(request, plan, timed) : plan_in_words(request, plan, timed));
     return 0;
 }
 
@@ -107,7 +172,7 @@ int run_plan(const PuzzleCommand& command, const Arguments& arguments) {
 Command plan_command() {
     Command plan{
         .name = "plan",
-        .summary = "Explain a search without running it: its layout, its grid and its cost",
+        .summary = "Explain a search without running it: its time here, its layout and its grid",
         .example = "noncegrid plan text --prefix hello --length auto --zero-bits 40",
         .groups = {config_options()},
         .subcommands = puzzle_subcommands(

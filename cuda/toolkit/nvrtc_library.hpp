@@ -1,0 +1,46 @@
+// One installed NVRTC, and the choice among those that a machine has.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/bytes.hpp"
+
+namespace noncegrid::gpu {
+
+class NvrtcLibrary {
+public:
+    /// Takes over a handle from dlopen. Throws ResourceError if the library is too old or can't compile.
+    explicit NvrtcLibrary(void* handle);
+
+    /// Such as 12020 for 12.2, as the driver counts.
+    int version() const { return version_; }
+    /// The newest that it compiles for and that a GPU of `architecture` runs.
+    std::optional<int> target_for(int architecture) const;
+    /// `architecture` must have a target.
+    Bytes compile(const std::string& source, int architecture, const std::vector<std::string>& options) const;
+
+private:
+    void check(int result, const char* call) const;
+    bool load_builtins() const;
+    std::string first_error(void* program) const;
+
+    std::unique_ptr<void, int (*)(void*)> handle_;
+    int version_ = 0;
+    std::vector<int> architectures_;
+};
+
+/// What NVRTC's code has to run on. What is unset rules nothing out.
+struct CodeTarget {
+    std::optional<int> driver_version;
+    std::optional<int> architecture;
+
+    friend auto operator<=>(const CodeTarget&, const CodeTarget&) = default;
+};
+
+/// The first that suits `target`, which stays loaded. Throws NoNvrtc.
+const NvrtcLibrary& choose_nvrtc(const CodeTarget& target);
+
+}  // namespace noncegrid::gpu
