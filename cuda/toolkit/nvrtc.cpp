@@ -18,6 +18,9 @@
 namespace noncegrid::gpu {
 namespace {
 
+/// The kernels need LOP3, which came with Maxwell.
+constexpr int kOldestArchitecture = 50;
+
 /// The NVRTC in a distribution's own archive.
 struct NvrtcPackage {
     /// As in /etc/os-release.
@@ -37,7 +40,8 @@ constexpr std::array kNvrtcPackages{
 
 /// The newest major version of NVRTC that suits, as far as is known; nothing if there is none.
 std::optional<int> newest_major_for(const CodeTarget& target) {
-    for (const auto& [major, oldest_architecture] : {std::pair{13, 75}, {12, 50}, {11, 35}}) {
+    for (const auto& [major, oldest_architecture] :
+         {std::pair{13, 75}, {12, 50}, {11, kOldestArchitecture}}) {
         if (target.driver_version.value_or(1000 * major) >= 1000 * major &&
             target.architecture.value_or(oldest_architecture) >= oldest_architecture) {
             return major;
@@ -64,7 +68,7 @@ std::optional<NvrtcPackage> this_systems_package() {
 [[noreturn]] void refuse_with_remedy(const std::string& cause, const CodeTarget& target) {
     const auto major = newest_major_for(target);
     if (!major) {
-        throw NoNvrtc(cause + "; noncegrid needs a driver of CUDA 11 or later, and a GPU of sm_35 or later");
+        throw NoNvrtc(cause + "; noncegrid needs a driver of CUDA 11 or later, and a GPU of sm_50 or later");
     }
     if (const auto package = this_systems_package(); package && package->version / 1000 <= *major) {
         throw NoNvrtc(fmt::format("{}; to get one from {}, run: sudo apt install --no-install-recommends {}",
@@ -100,8 +104,10 @@ std::vector<std::string> nvrtc_folders() {
 
 void require_suitable(const NvrtcLibrary& nvrtc, const CodeTarget& target) {
     const std::string name = "NVRTC " + version_name(nvrtc.version());
-    if (target.architecture && !nvrtc.target_for(*target.architecture)) {
-        throw ResourceError(fmt::format("{} can't compile for sm_{}", name, *target.architecture));
+    if (target.architecture &&
+        (*target.architecture < kOldestArchitecture || !nvrtc.target_for(*target.architecture))) {
+        throw ResourceError(
+            fmt::format("{} can't compile the kernels for sm_{}", name, *target.architecture));
     }
     // A driver loads the machine code of its whole major version, but no PTX that is newer than itself.
     const bool needs_ptx =

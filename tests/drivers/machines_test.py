@@ -79,7 +79,8 @@ class ChoiceOfNvrtc(Machine):
 
     def test_each_gpu_gets_the_first_that_suits_it(self):
         self.have("13.0", "61 90 35", lib="lib", CUDA_PATH="13.0", CUDA_HOME="12.0", CONDA_PREFIX="11.8")
-        self.assertEqual([gpu["nvrtc"] for gpu in self.devices("gpu")], ["12.0", "13.0", "11.8"])
+        self.assertEqual([gpu["nvrtc"] for gpu in self.devices("gpu")[:2]], ["12.0", "13.0"])
+        self.assertIn("a GPU of sm_50 or later", self.devices("gpu")[2]["reason"])
         self.assertIn("12.0 made sm_61", self.search_on_gpus("--devices=0"))
         self.assertIn("13.0 made sm_90", self.search_on_gpus("--devices=1"))
 
@@ -88,8 +89,8 @@ class ChoiceOfNvrtc(Machine):
         self.assertIn("12.0 made compute_86", self.search_on_gpus())
 
     def test_one_that_cannot_compile_is_passed_over(self):
-        self.have("12.2", "86", CUDA_PATH="12.1", CUDA_HOME="12.0")
-        self.assertEqual(self.cuda()["nvrtc"], "12.0")
+        self.have("12.2", "86", CUDA_PATH="12.1", CONDA_PREFIX="11.8")
+        self.assertEqual(self.cuda()["nvrtc"], "11.8")
         self.have("12.2", ANCIENT)
         self.assertIn("failed to open libnvrtc-builtins", self.cuda()["reason"])
 
@@ -101,7 +102,7 @@ class NoSuitableNvrtc(Machine):
         self.reason = self.cuda()["reason"]
 
     def test_every_command_gives_the_reason_that_devices_gives(self):
-        self.assertIn("NVRTC 12.0 can't compile for sm_20", self.reason)
+        self.assertIn("NVRTC 12.0 can't compile the kernels for sm_20", self.reason)
         self.assertIn(self.reason, self.search_on_gpus())
         for words in (["hash", "--backend=cuda", os.devnull], ["bench", *JOB, "--backend=cuda"]):
             done = self.command(*words)
