@@ -94,6 +94,13 @@ class ChoiceOfNvrtc(Machine):
         self.have("12.2", ANCIENT)
         self.assertIn("failed to open libnvrtc-builtins", self.cuda()["reason"])
 
+    def test_plan_takes_the_machines_own_to_the_gpu_unless_the_search_is_short(self):
+        self.have("99.0", "86")
+        if not self.cuda()["usable"]:
+            self.skipTest("no NVRTC is installed")
+        self.assertIn("ELF", self.command("plan", *JOB, "--hash=md5").stderr)
+        self.assertEqual(self.command("plan", "text", "--length=12", "--zero-bits=4").stderr, "")
+
 
 class NoSuitableNvrtc(Machine):
     def setUp(self):

@@ -40,6 +40,8 @@ int answer(T* place, T value) {
 // clang-format off
 extern "C" {
 int cuInit(unsigned) { return gpus().empty() ? kNoDevice : 0; }
+// A real NVRTC 13 calls it without checking that the driver has it.
+int cuGetExportTable(const void** table, const void*) { *table = nullptr; return kUnknownError; }
 int cuDriverGetVersion(int* version) { return answer(version, std::stoi(setting("STAND_IN_DRIVER"))); }
 int cuGetErrorString(int error, const char** text) {
     return answer<const char*>(text, error == kInvalidImage ? refused_image : "it fell off the bus");
