@@ -1,6 +1,7 @@
 """Turns Python's values into the text that the tables of options read, and their complaints into Python's words."""
 
 import json
+import operator
 import os
 import re
 import tempfile
@@ -78,21 +79,26 @@ def wrong_type(label: str, wanted: str, value: object) -> TypeError:
     return TypeError(f"{label} must be {wanted}, not {type(value).__name__}")
 
 
+def integer_of(value: Any) -> int | None:
+    """NumPy's integers count too, but not True and False."""
+    return operator.index(value) if hasattr(value, "__index__") and not isinstance(value, bool) else None
+
+
 def text_of(label: str, value: object, wanted: str = "str, bytes or int") -> bytes:
     if isinstance(value, str):
         return value.encode(errors="surrogateescape")
     if isinstance(value, bytes | bytearray | memoryview):
         return bytes(value)
-    if isinstance(value, bool) or not hasattr(value, "__index__"):
+    if (number := integer_of(value)) is None:
         raise wrong_type(label, wanted, value)
-    return b"%d" % value.__index__()
+    return b"%d" % number
 
 
 def hex_of(label: str, value: object) -> bytes:
-    if hasattr(value, "__index__"):
-        if label not in HEX_NUMBERS or isinstance(value, bool):
+    if (number := integer_of(value)) is not None:
+        if label not in HEX_NUMBERS:
             raise wrong_type(label, "hex digits in a str or bytes", value)
-        digits = b"%x" % value.__index__()
+        digits = b"%x" % number
         return b"0x" + digits.zfill(len(digits) + len(digits) % 2)
     text = text_of(label, value, "hex digits in a str or bytes")
     if isinstance(value, str) or re.fullmatch(rb"[\s -~]*", text):
