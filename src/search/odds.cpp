@@ -9,10 +9,11 @@ constexpr double kHopelessChance = 0.1;
 /// Twelve hex digits.
 constexpr unsigned kBitsOfAKnownDigest = 48;
 
-/// Whether the target asks for digits that are neither all zeros nor all ones.
-bool may_be_from_a_digest(const Target& target) {
-    const Filter& filter = target.implied_filter();
-    return filter.value.count_ones() > 0 && filter.value != filter.mask;
+/// Whether the target asks for digits that are neither all zeros nor all ones. An address, which is a part of
+/// a digest, is chosen for its looks.
+bool may_be_from_a_digest(const Job& job) {
+    const Filter& filter = job.target.implied_filter();
+    return job.view.offset == 0 && filter.value.count_ones() > 0 && filter.value != filter.mask;
 }
 
 }  // namespace
@@ -21,22 +22,22 @@ double chance_within(double hashes, const Target& target) {
     return hashes > 0 ? -std::expm1(hashes * std::log1p(-target.probability())) : 0;
 }
 
-bool seeks_known_preimage(const Target& target) {
-    return may_be_from_a_digest(target) && target.implied_filter().bits() >= kBitsOfAKnownDigest;
+bool seeks_known_preimage(const Job& job) {
+    return may_be_from_a_digest(job) && job.target.implied_filter().bits() >= kBitsOfAKnownDigest;
 }
 
 void warn_if_range_is_hopeless(const Request& request, const Notify& notify) {
     const Target& target = request.job->target;
     const NonceSpace& space = request.job->messages.space(0);
     // Trying every length is for an answer that is known to be there, and so is a space of one nonce.
-    if (seeks_known_preimage(target) || space.shortest_of_several() != 0 || space.last_index() == 0) {
+    if (seeks_known_preimage(*request.job) || space.shortest_of_several() != 0 || space.last_index() == 0) {
         return;
     }
     if (const double chance = chance_within(request.shard.size(), target); chance < kHopelessChance) {
-        notify(
-            Severity::warning,
-            "this range holds a solution with probability " + format_chance(chance) +
-                (may_be_from_a_digest(target) ? ", unless the target was made from one of its nonces" : ""));
+        notify(Severity::warning,
+               "this range holds a solution with probability " + format_chance(chance) +
+                   (may_be_from_a_digest(*request.job) ? ", unless the target was made from one of its nonces"
+                                                       : ""));
     }
 }
 

@@ -71,6 +71,9 @@ PuzzleSearch::PuzzleSearch(const PuzzleCommand& command, Arguments arguments, Se
     }
     if (earlier_) {
         resumed_hashes_ = earlier_->hashes;
+        if (request_.goal.order == Goal::Order::records) {
+            earlier_records_.insert(earlier_->solutions.begin(), earlier_->solutions.end());
+        }
     }
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -45,6 +46,8 @@ public:
     const Request& request() const { return request_; }
     /// The hashes of earlier runs, if a checkpoint is resumed.
     std::optional<Index> resumed_hashes() const { return resumed_hashes_; }
+    /// In a search for records: whether this one comes from the checkpoint.
+    bool is_earlier_record(const Solution& record) const { return earlier_records_.contains(record.hit()); }
 
     /// Call it once. Checking a large checkpoint takes seconds.
     void start(Engine& engine, Workforce workforce, PuzzleObserver observer);
@@ -73,6 +76,7 @@ private:
     Request request_;
     std::optional<SavedState> earlier_;
     std::optional<Index> resumed_hashes_;
+    std::set<Hit> earlier_records_;
     std::optional<Verifier> any_attempt_;
     std::optional<Search> search_;
 };

@@ -1,6 +1,7 @@
 """Input that may not mean what it seems to, through the executable. Expected values come from hashlib."""
 
 import hashlib
+import itertools
 import os
 import pty
 import re
@@ -132,6 +133,21 @@ class AsTyped(unittest.TestCase):
                 shown += os.read(reader, 4096)
             child.terminate()
         os.close(reader)
+
+    def test_a_terminal_is_told_of_every_record_and_which_are_from_an_earlier_run(self):
+        hashes = [int.from_bytes(hashlib.sha256(b"%d" % n).digest()) for n in range(5000)]
+        bits = [256 - low.bit_length() for low in dict.fromkeys(itertools.accumulate(hashes, min))]
+        with tempfile.TemporaryDirectory() as folder:
+            words = [BINARY, "search", "text", "--best", "--count=5000", f"--checkpoint={folder}/state"]
+            for when in (rb"after \d", rb"in an earlier run"):
+                reader, terminal = pty.openpty()
+                subprocess.run(words, stdout=subprocess.DEVNULL, stderr=terminal, check=True)
+                shown = b""
+                while b"found" not in shown:
+                    shown += os.read(reader, 4096)
+                os.close(terminal)
+                os.close(reader)
+                self.assertEqual([int(n) for n in re.findall(rb"record: (\d+) zero bits " + when, shown)], bits)
 
 
 class EveryLength(unittest.TestCase):

@@ -5,12 +5,12 @@
 
 #include "bench/forecast.hpp"
 #include "search/explanation.hpp"
+#include "search/odds.hpp"
 #include "search/run_options.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/layout_drawing.hpp"
 #include "tools/cli/log.hpp"
 #include "tools/cli/output.hpp"
-#include "tools/cli/progress_display.hpp"
 
 namespace noncegrid::cli {
 namespace {
@@ -155,7 +155,7 @@ int run_plan(const PuzzleCommand& command, const Arguments& arguments) {
     const Request request = read_request(arguments, make_one_puzzle(command, arguments).job);
     const Hardware hardware = read_hardware(arguments);
     const Explanation plan = explain(request, hardware);
-    warn_if_range_is_hopeless(request);
+    warn_if_range_is_hopeless(request, log);
     std::optional<Forecast> timed;
     try {
         timed = forecast(request, plan, hardware, log);

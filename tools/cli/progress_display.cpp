@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "grid/frame.hpp"
+#include "search/odds.hpp"
 #include "tools/cli/log.hpp"
 #include "tools/cli/output.hpp"
 #include "tools/cli/search_records.hpp"
@@ -12,9 +13,6 @@
 namespace noncegrid::cli {
 namespace {
 
-constexpr double kHopelessChance = 0.1;
-/// Twelve hex digits.
-constexpr unsigned kBitsOfAKnownDigest = 48;
 constexpr Seconds kHopelessTime{86400};
 constexpr Seconds kQuietStart{0.3};
 /// Local devices are there from the first moment; a cluster's workers join within this.
@@ -24,23 +22,6 @@ constexpr Seconds kLongestLogInterval{600};
 constexpr Seconds kTimeWorthAHint{60};
 constexpr std::size_t kMostDevicesShown = 4;
 constexpr std::size_t kBarWidth = 12;
-
-double chance_within(double hashes, const Target& target) {
-    return hashes > 0 ? -std::expm1(hashes * std::log1p(-target.probability())) : 0;
-}
-
-/// Whether the target asks for digits that are neither all zeros nor all ones. An address, which is a part of
-/// a digest, is chosen for its looks.
-bool may_be_from_a_digest(const Job& job) {
-    const Filter& filter = job.target.implied_filter();
-    return job.view.offset == 0 && filter.value.count_ones() > 0 && filter.value != filter.mask;
-}
-
-/// Whoever gives that much of a digest knows that it has a preimage, so the odds for a random hash say
-/// nothing.
-bool seeks_known_preimage(const Job& job) {
-    return may_be_from_a_digest(job) && job.target.implied_filter().bits() >= kBitsOfAKnownDigest;
-}
 
 /// The share of all hashes that are lower than `hash`.
 double chance_to_beat(const Digest& hash) {
@@ -107,21 +88,6 @@ bool could_share_schedule(const Job& job, Index index) {
 
 }  // namespace
 
-void warn_if_range_is_hopeless(const Request& request) {
-    const Target& target = request.job->target;
-    const NonceSpace& space = request.job->messages.space(0);
-    // Trying every length is for an answer that is known to be there, and so is a space of one nonce.
-    if (seeks_known_preimage(*request.job) || space.shortest_of_several() != 0 || space.last_index() == 0) {
-        return;
-    }
-    if (const double chance = chance_within(request.shard.size(), target); chance < kHopelessChance) {
-        log(Severity::warning,
-            "this range holds a solution with probability " + format_chance(chance) +
-                (may_be_from_a_digest(*request.job) ? ", unless the target was made from one of its nonces"
-                                                    : ""));
-    }
-}
-
 ProgressDisplay::ProgressDisplay(const Request& request, bool as_records)
     : request_(request), as_records_(as_records), next_log_line_(kFirstLogLine) {}
 
@@ -136,21 +102,23 @@ std::optional<Seconds> ProgressDisplay::time_to_next_record(const Progress& prog
     if (request_.goal.order != Goal::Order::records || !progress.nearest || progress.rate <= 0) {
         return std::nullopt;
     }
-    return Seconds(1 / std::min(chance_to_beat(progress.nearest->hash), request_.job->target.probability()) /
-                   progress.rate);
+    return time_to_beat(progress.nearest->hash, progress.rate);
 }
 
-void ProgressDisplay::announce_record(const Progress& progress) {
-    const auto next = time_to_next_record(progress);
-    if (!next || announced_ == progress.nearest->hash ||
-        !request_.job->target.accepts(progress.nearest->hash)) {
+Seconds ProgressDisplay::time_to_beat(const Digest& hash, double rate) const {
+    return Seconds(1 / std::min(chance_to_beat(hash), request_.job->target.probability()) / rate);
+}
+
+void ProgressDisplay::announce_record(const Digest& hash, bool is_from_earlier_run) const {
+    if (!has_status_line()) {
         return;
     }
-    announced_ = progress.nearest->hash;
-    log(Severity::info,
-        fmt::format("record: {} zero bits after {}{}", announced_->leading_zero_bits(),
-                    format_duration(progress.elapsed),
-                    progress.rate_is_settled ? "; the next is expected in " + format_duration(*next) : ""));
+    const std::string when =
+        is_from_earlier_run ? "in an earlier run" : "after " + format_duration(Clock::now() - started_);
+    const std::string next =
+        settled_rate_ > 0 ? "; the next is expected in " + format_duration(time_to_beat(hash, settled_rate_))
+                          : "";
+    log(Severity::info, fmt::format("record: {} zero bits {}{}", hash.leading_zero_bits(), when, next));
 }
 
 double ProgressDisplay::chance_by_now(const Progress& progress) const {
@@ -219,6 +187,7 @@ void ProgressDisplay::give_advice(const Progress& progress) {
 
 void ProgressDisplay::update(const Progress& progress) {
     require_reader();
+    settled_rate_ = progress.rate_is_settled ? progress.rate : 0;
     give_advice(progress);
     if (as_records_ && progress.elapsed >= next_record_) {
         next_record_ = progress.elapsed + Seconds(0.95);
@@ -226,7 +195,6 @@ void ProgressDisplay::update(const Progress& progress) {
         print(progress_record(progress));
     }
     if (has_status_line() && progress.elapsed > kQuietStart) {
-        announce_record(progress);
         show_status(status_line(progress));
     } else if (progress.elapsed >= next_log_line_) {
         next_log_line_ = progress.elapsed + std::min(progress.elapsed, kLongestLogInterval);

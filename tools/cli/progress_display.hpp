@@ -6,21 +6,20 @@
 
 namespace noncegrid::cli {
 
-void warn_if_range_is_hopeless(const Request& request);
-
 class ProgressDisplay {
 public:
     ProgressDisplay(const Request& request, bool as_records);
 
     void update(const Progress& progress);
+    /// On a terminal, logs a record of --best, and once the rate is known, when the next is expected.
+    void announce_record(const Digest& hash, bool is_from_earlier_run) const;
 
 private:
     /// Unset where there is no single answer to wait for.
     std::optional<Seconds> expected_time(const Progress& progress) const;
     /// Unset unless the search is for records. It does not shrink while the search runs.
     std::optional<Seconds> time_to_next_record(const Progress& progress) const;
-    /// Logs the best hash, if it is new.
-    void announce_record(const Progress& progress);
+    Seconds time_to_beat(const Digest& hash, double rate) const;
     /// The chance that a search this long would have found a solution.
     double chance_by_now(const Progress& progress) const;
     std::string status_line(const Progress& progress) const;
@@ -31,7 +30,9 @@ private:
     bool as_records_;
     Seconds next_record_{0};
     Seconds next_log_line_;
-    std::optional<Digest> announced_;
+    Clock::time_point started_ = Clock::now();
+    /// 0 until all the workers have shown their speed.
+    double settled_rate_ = 0;
     bool forecast_given_ = false;
     bool hint_given_ = false;
 };

@@ -88,7 +88,13 @@ int search_once(Machine& machine, const PuzzleCommand& command, const Arguments&
     const bool as_json = arguments.has("json");
     ProgressDisplay display(request, as_json && arguments.has("progress"));
     const auto show_solutions = [&](std::span<const RenderedSolution> solutions) {
-        print_solutions(solutions, as_json);
+        if (request.goal.order != Goal::Order::records) {
+            return print_solutions(solutions, as_json);
+        }
+        for (const RenderedSolution& record : solutions) {
+            print_solutions({&record, 1}, as_json);
+            display.announce_record(record.solution.hash(), search.is_earlier_record(record.solution));
+        }
     };
     // Checking a large checkpoint takes seconds, in which there is nothing to save.
     const std::optional<Index> resumed = search.resumed_hashes();
