@@ -129,6 +129,7 @@ PYBIND11_MODULE(_core, module) {
     guard_fork_and_exit();
     py::register_local_exception<ResourceError>(module, "ResourceError", PyExc_RuntimeError);
     py::register_local_exception_translator(translate_input_error);
+    module.attr("ResourceError").attr("__module__") = "noncegrid";
     module.attr("version") = NONCEGRID_VERSION;
     module.def("search_table", [] { return describe(call_table(Verb::search)); });
     module.def("verify_table", [] { return describe(call_table(Verb::verify)); });
