@@ -138,6 +138,14 @@ TEST(EmittedSource, SlicedAcrossWarpsWithAChainFindsExactHitsAsHostCode) {
                          {HashKind::keccak256, {"abc"}, "", {space}, {{"xy", 12, 20, "z"}}}, {800, 999});
 }
 
+TEST(EmittedSource, SlicedWithManyMessagesAndATailFindsExactHitsAsHostCode) {
+    const NonceSpace space = NonceSpace::padded(Alphabet("abcd"), 9);
+    for (const bool generic : {false, true}) {
+        expect_exact_on_host("1111-r0-s0-b32x1x1-t2-c1-m0-w1", generic,
+                             {HashKind::keccak256, {"one", "two", "six"}, Bytes(140, 's'), {space}}, {800, 919});
+    }
+}
+
 class EveryArchitecture : public test::WithNvrtc, public testing::WithParamInterface<int> {};
 
 TEST_P(EveryArchitecture, NvrtcCompilesTheSearchKernel) {
