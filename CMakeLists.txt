@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(noncegrid VERSION 1.0.0 DESCRIPTION "Proof-of-work nonce searcher for GPUs and CPUs" LANGUAGES CXX)
 
-option(NONCEGRID_CUDA "Build the CUDA back end if the CUDA Toolkit is found" ON)
+option(NONCEGRID_CUDA "Build the CUDA back end" ON)
 option(NONCEGRID_CLI "Build the noncegrid command as well as the library" ${PROJECT_IS_TOP_LEVEL})
 option(NONCEGRID_PYTHON "Build the Python module, even without the tests" OFF)
 option(NONCEGRID_TESTS "Build the tests" OFF)

@@ -35,7 +35,7 @@ public:
           hardware_(hardware),
           report_(report),
           notify_(notify),
-          context_(chosen_gpus(hardware).front().ordinal),
+          context_(first_usable_gpu(hardware).ordinal),
           plan_(explain(job.request, hardware)) {
         const Job& work = *job.request.job;
         const double indices =

@@ -123,6 +123,10 @@ std::string plan_in_words(const Request& request, const Explanation& plan,
                                job.messages.space(0).is_counter()
                                    ? fmt::format(", once the counter has {} digits", nonce_bytes)
                                    : ""));
+        for (const Link& link : job.messages.chain) {
+        row("Then", fmt::format("{} of {} bytes, {} of them from the last digest", traits(frame.hash).name,
+                                link.message_bytes(), link.length));
+    }
     row("Target", fmt::format("{} (1 hash in 2^{:.4g})", job.target.describe(),
                               std::abs(std::log2(job.target.probability()))));
     row("Range", fmt::format("indices {} to {}", to_decimal(request.shard.range().first),
