@@ -16,7 +16,7 @@ namespace {
 /// With so many solutions waiting for Python, the search pauses.
 constexpr std::size_t kMostUntakenSolutions = 4096;
 
-void apply_wish(Wanted wanted, Arguments& arguments) {
+void apply_wish(Wanted wanted, const PuzzleCommand& command, Arguments& arguments) {
     const bool has_many_messages = arguments.has("prefixes") || arguments.inputs.size() > 1;
     const bool has_count = arguments.has("all") || arguments.has("solutions");
     if (wanted == Wanted::one && (has_many_messages || has_count)) {
@@ -24,8 +24,9 @@ void apply_wish(Wanted wanted, Arguments& arguments) {
             "search() returns one solution; for --all, --solutions, --prefixes or several inputs, use "
             "solutions()");
     }
-    if (wanted == Wanted::many && !has_many_messages && !has_count && !arguments.has("any") &&
-        !arguments.has("best")) {
+    const bool has_own_goal =
+        has_count || arguments.has("any") || arguments.has("best") || arguments.has("amend");
+    if (wanted == Wanted::many && !has_many_messages && !has_own_goal && !command.search_each_input) {
         arguments.values["all"] = "";
     }
 }
@@ -125,7 +126,7 @@ private:
         const std::stop_callback on_exit(exit_token(), [this] { request_stop(); });
         if (!command_) {
             command_ = prepare_call(Verb::search, puzzle_, arguments_);
-            apply_wish(wanted_, arguments_);
+            apply_wish(wanted_, *command_, arguments_);
             searches_ = split_into_searches(*command_, arguments_);
             start_next();
         }
@@ -151,7 +152,8 @@ private:
         Machine& machine = process_machine();
         search_->start(machine.engine(), machine.workforce(search_->hardware(), search_->request()),
                        {[this](std::span<const RenderedSolution> solutions) { post_solutions(solutions); },
-                        [this](const Progress& progress) { post_progress(progress); }});
+                        [this](const Progress& progress) { post_progress(progress); },
+                        [this] { return stop_.stop_requested(); }});
         post([&] { news_.stage = Stage::running; });
     }
 

@@ -110,7 +110,7 @@ NONCEGRID_DEVICE u32 rotate_by_fp64(u32 a, unsigned bits) {
 /// GPUs before sm_61 lack dp4a, and shift.
 NONCEGRID_DEVICE u32 rotate_add_by_dp4a(u32 a, u32 b, Multipliers times) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 610
-        // NVRTC 11.8 and 12.0 can't link __dp4a.
+    // NVRTC 11.8 and 12.0 can't link __dp4a.
     u32 top_byte;
     asm("dp4a.u32.u32 %0, %1, %2, %3;" : "=r"(top_byte) : "r"(a), "r"(0x01000000U), "r"(0U));
     const u32 top_bits = __float_as_uint(__fmul_rz(__uint_as_float(top_byte), 0.5F));

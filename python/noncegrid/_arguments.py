@@ -137,7 +137,8 @@ class Call:
             raise TypeError(f"the {puzzle} puzzle takes one {signature.input_name}, not {len(inputs)}")
         for keyword in options:
             if keyword not in signature.options:
-                hint = suggestion(keyword, signature.options) or f"; keywords({puzzle!r}, {verb!r}) lists them"
+                known = [*signature.options, *(["progress"] if verb == "search" else [])]
+                hint = suggestion(keyword, known) or f"; keywords({puzzle!r}, {verb!r}) lists them"
                 raise TypeError(f"{keyword!r} is not a keyword to {verb} the {puzzle} puzzle{hint}")
         self.inputs = [self._convert(signature.input_name, signature.input_name, value) for value in inputs]
         self.values: dict[str, bytes] = {}

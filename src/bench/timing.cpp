@@ -64,7 +64,8 @@ BenchMachine describe_machine(const gpu::DeviceInfo& device) {
     machine.gpu = device.name;
     machine.multiprocessors = device.limits.multiprocessors;
     machine.gpu_clock_mhz = static_cast<std::uint64_t>(device.limits.clock_hertz / 1e6);
-    machine.versions += fmt::format(", CUDA driver {}, NVRTC {}", device.driver_name(), gpu::nvrtc_version(device.model.architecture));
+    machine.versions += fmt::format(", CUDA driver {}, NVRTC {}", device.driver_name(),
+                                    gpu::nvrtc_version(device.model.architecture));
     return machine;
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <utility>
 
 #include "base/sleep.hpp"
 #include "cluster/assignment.hpp"

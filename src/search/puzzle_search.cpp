@@ -77,19 +77,16 @@ PuzzleSearch::PuzzleSearch(const PuzzleCommand& command, Arguments arguments, Se
     }
 }
 
-void PuzzleSearch::start(Engine& engine, Workforce workforce, PuzzleObserver observer) {
+void PuzzleSearch::start(Engine& engine, Workforce workforce, const PuzzleObserver& observer) {
     warn_if_range_is_hopeless(request_, arguments_.notify);
-    Observer inner{
-        [this, show = std::move(observer.on_solutions)](const Request&, std::span<const Solution> solutions) {
-            for (std::size_t done = 0; done < solutions.size(); done += kRenderedAtOnce) {
-                show(deliver(solutions.subspan(done, std::min(kRenderedAtOnce, solutions.size() - done))));
-            }
-        },
-        [this, show = std::move(observer.on_progress)](Progress progress) {
-            show_nonce(progress.nearest);
-            show(progress);
-        },
-        arguments_.notify};
+    Observer inner{[this, observer](const Request&, std::span<const Solution> solutions) {
+                       hand_over(solutions, observer);
+                   },
+                   [this, show = observer.on_progress](Progress progress) {
+                       show_nonce(progress.nearest);
+                       show(progress);
+                   },
+                   arguments_.notify};
     if (checkpoint_) {
         inner.save = [this](SavedState state) {
             show_nonce(state.nearest);
@@ -121,6 +118,9 @@ void PuzzleSearch::warn_of_gaps(const Outcome& outcome) const {
     if (outcome.provisional) {
         warn("the search was cut short, so a solution with a lower index may exist");
     }
+    if (has_skipped_effects_) {
+        warn("the search was stopped before all its solutions were written and shown");
+    }
     if (outcome.coverage_in_doubt) {
         warn("a worker failed the audit after some of its work was accepted, so solutions may be missing");
     }
@@ -132,6 +132,18 @@ void PuzzleSearch::warn_of_gaps(const Outcome& outcome) const {
     }
     if (outcome.status == Status::exhausted && !puzzle_.advice_if_exhausted.empty()) {
         warn(puzzle_.advice_if_exhausted);
+    }
+}
+
+void PuzzleSearch::hand_over(std::span<const Solution> solutions, const PuzzleObserver& observer) {
+    // An effect takes milliseconds. Records are few, and the last one is the result.
+    const bool is_slow = command_.deliver && request_.goal.order != Goal::Order::records;
+    const std::size_t batch = is_slow ? 1 : kRenderedAtOnce;
+    for (std::size_t done = 0; done < solutions.size() && !has_skipped_effects_; done += batch) {
+        has_skipped_effects_ = is_slow && done > 0 && observer.is_stopping();
+        if (!has_skipped_effects_) {
+            observer.on_solutions(deliver(solutions.subspan(done, std::min(batch, solutions.size() - done))));
+        }
     }
 }
 

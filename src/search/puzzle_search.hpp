@@ -31,6 +31,8 @@ struct PuzzleObserver {
     /// The puzzle has had its effects by then, such as writing a commit.
     std::function<void(std::span<const RenderedSolution>)> on_solutions;
     std::function<void(const Progress&)> on_progress;
+    /// Whether the user wants the search to end. A long run of slow effects is then cut short.
+    std::function<bool()> is_stopping;
 };
 
 /// One search of one puzzle. Its notices go to the arguments' `notify`.
@@ -50,7 +52,7 @@ public:
     bool is_earlier_record(const Solution& record) const { return earlier_records_.contains(record.hit()); }
 
     /// Call it once. Checking a large checkpoint takes seconds.
-    void start(Engine& engine, Workforce workforce, PuzzleObserver observer);
+    void start(Engine& engine, Workforce workforce, const PuzzleObserver& observer);
 
     /// These two are as in Search. The outcome is given once, after the puzzle's own last step.
     void cancel() { search_->cancel(); }
@@ -62,6 +64,8 @@ public:
     bool is_solved(const Outcome& outcome) const;
 
 private:
+    void hand_over(std::span<const Solution> solutions, const PuzzleObserver& observer);
+
     std::vector<RenderedSolution> deliver(std::span<const Solution> solutions) const;
     /// Gives the best attempt the nonce that its puzzle would show: to the job, a header's nonce is the whole
     /// header.
@@ -78,6 +82,7 @@ private:
     std::optional<Index> resumed_hashes_;
     std::set<Hit> earlier_records_;
     std::optional<Verifier> any_attempt_;
+    bool has_skipped_effects_ = false;
     std::optional<Search> search_;
 };
 

@@ -1,10 +1,11 @@
-"""A signal stops a run whose output nobody reads."""
+"""A signal stops a run whose output nobody reads, or whose solutions are slow to write."""
 
 import os
 import select
 import signal
 import socket
 import subprocess
+import tempfile
 import time
 import unittest
 
@@ -37,6 +38,20 @@ class StalledReader(unittest.TestCase):
                         child.wait()
                         os.close(reader)
                         os.close(writer)
+
+
+class SlowEffects(unittest.TestCase):
+    def test_a_signal_stops_the_writing_of_many_commits(self):
+        with tempfile.TemporaryDirectory() as folder:
+            git = ["git", "-c", "user.name=Test", "-c", "user.email=test@example.org", "-c", "commit.gpgsign=false"]
+            for words in (["init", "-q"], ["commit", "-q", "--allow-empty", "-m", "First"]):
+                subprocess.run([*git, *words], cwd=folder, check=True)
+            search = [BINARY, "search", "git", "--zero-bits", "1", "--all", "--backend", "cpu", "--quiet"]
+            with subprocess.Popen(search, cwd=folder, stdout=subprocess.PIPE) as child:
+                self.assertTrue(child.stdout.readline())
+                child.terminate()
+                self.assertLess(len(child.stdout.readlines()), 500)
+            self.assertEqual(child.returncode, 128 + signal.SIGTERM)
 
 
 if __name__ == "__main__":

@@ -142,7 +142,8 @@ TEST(EmittedSource, SlicedWithManyMessagesAndATailFindsExactHitsAsHostCode) {
     const NonceSpace space = NonceSpace::padded(Alphabet("abcd"), 9);
     for (const bool generic : {false, true}) {
         expect_exact_on_host("1111-r0-s0-b32x1x1-t2-c1-m0-w1", generic,
-                             {HashKind::keccak256, {"one", "two", "six"}, Bytes(140, 's'), {space}}, {800, 919});
+                             {HashKind::keccak256, {"one", "two", "six"}, Bytes(140, 's'), {space}},
+                             {800, 919});
     }
 }
 

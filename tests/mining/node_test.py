@@ -252,7 +252,7 @@ class ForANode(MiningTest):
         first, second = (params for method, params in self.node.calls if method == "submitblock")
         self.assertEqual((first, record["accepted"]), (second, True))
 
-        def test_a_password_in_the_address_is_refused_and_not_shown(self):
+    def test_a_password_in_the_address_is_refused_and_not_shown(self):
         self.url = self.url.replace("//", "//me:hunter2@")
         self.assertNotIn("hunter2", self.mine_for_node().ends(2).err)
 

@@ -123,7 +123,7 @@ std::string plan_in_words(const Request& request, const Explanation& plan,
                                job.messages.space(0).is_counter()
                                    ? fmt::format(", once the counter has {} digits", nonce_bytes)
                                    : ""));
-        for (const Link& link : job.messages.chain) {
+    for (const Link& link : job.messages.chain) {
         row("Then", fmt::format("{} of {} bytes, {} of them from the last digest", traits(frame.hash).name,
                                 link.message_bytes(), link.length));
     }

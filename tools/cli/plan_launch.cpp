@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "batch/launch_plan.hpp"
+#include "cuda/tuning.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/log.hpp"
 #include "tools/cli/output.hpp"

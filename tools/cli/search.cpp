@@ -102,7 +102,8 @@ int search_once(Machine& machine, const PuzzleCommand& command, const Arguments&
         catch_signals();
     }
     search.start(machine.engine(), std::move(workforce),
-                 {show_solutions, [&](const Progress& progress) { display.update(progress); }});
+                 {show_solutions, [&](const Progress& progress) { display.update(progress); },
+                  [] { return caught_signal() != 0; }});
     if (resumed) {
         catch_signals();
         log(Severity::info, "resuming after " + format_amount(static_cast<double>(*resumed), "H"));

@@ -46,7 +46,7 @@ Bytes read_message_part(const Arguments& arguments, const std::string& part) {
         return *bytes;
     }
     const std::string text = arguments.text(part).value_or("");
-    if (is_utf8(text)) {
+    if (is_utf8(text) && !(part == "nonce" && arguments.has("binary"))) {
         warn_of_invisible_bytes(arguments, part, text);
     }
     return arguments.read(part + "-hex", parse_hex).value_or(text);
