@@ -128,7 +128,7 @@ def test_each_resource_gets_a_stamp():
     assert [stamp.split(":")[3] for stamp in stamps] == ["a@example.org", "b"]
     assert all(hashlib.sha1(stamp.encode()).digest()[0] == 0 for stamp in stamps)
     assert noncegrid.verify("hashcash", stamps[1], resource="b", max_age=timedelta(days=2))
-        assert not noncegrid.verify("hashcash", stamps[0], resource="b")
+    assert not noncegrid.verify("hashcash", stamps[0], resource="b")
     assert len(list(noncegrid.solutions("hashcash", "b", zero_bits=8, count=2**16))) == 1
 
 
