@@ -132,7 +132,6 @@ def test_each_resource_gets_a_stamp():
     assert len(list(noncegrid.solutions("hashcash", "b", zero_bits=8, count=2**16))) == 1
 
 
-
 def test_an_event_is_a_dict():
     note = {"pubkey": "ab" * 32, "created_at": 1700000000, "kind": 1, "tags": [], "content": "é 🙂\n"}
     event = noncegrid.search("nostr", note, zero_bits=8).event
