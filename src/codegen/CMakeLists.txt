@@ -1,3 +1,3 @@
 noncegrid_library(codegen noncegrid_hashes)
-# Unoptimised, as in a sanitizer build, the interpreter is too slow to test.
-set_source_files_properties(interpreter.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O2)
+# Unoptimised or with sanitizers, the interpreter is too slow to test.
+set_source_files_properties(interpreter.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS "-O2;-fno-sanitize=all")

@@ -9,11 +9,8 @@ namespace {
 constexpr std::size_t kRunOfLanes = 8;
 
 template <Op kOp, WideWord kImmediate = 0, class Word>
-__attribute__((no_sanitize("address", "undefined", "thread"))) void each_lane(Word* __restrict result,
-                                                                              const Word* a, const Word* b,
-                                                                              const Word* c,
-                                                                              std::size_t lanes,
-                                                                              WideWord immediate) {
+void each_lane(Word* __restrict result, const Word* a, const Word* b, const Word* c, std::size_t lanes,
+               WideWord immediate) {
     for (std::size_t run = 0; run < lanes; run += kRunOfLanes) {
         for (std::size_t i = 0; i < kRunOfLanes; ++i) {
             result[run + i] =
