@@ -48,6 +48,14 @@ extern "C" __global__ void __launch_bounds__(kThreads, kResidentBlocks)
         return candidate_of(blockIdx.x, kBlockX, thread.x, kPerThread, nth);
     };
 
+    // A barrier at which one thread looks, so that all leave together.
+    const auto meet_and_see_abort = [&] {
+        return __syncthreads_or(thread_rank(thread, block) == 0 && *arguments.aborted >= arguments.number);
+    };
+    if (meet_and_see_abort()) {
+        return;
+    }
+
     Word held[kPerThread][kXValues];
 #pragma unroll
     for (unsigned nth = 0; nth < kPerThread; ++nth) {
@@ -88,10 +96,7 @@ extern "C" __global__ void __launch_bounds__(kThreads, kResidentBlocks)
                                   tile.y_first + row, digits);
             for_y(job.words, digits, tile_rows[row]);
         }
-        // One thread looks, so that all leave together.
-        if (__syncthreads_or(thread_rank(thread, block) == 0 && *arguments.aborted >= arguments.number)) {
-            return;
-        }
+        __syncthreads();
         if (hashes) {
 #pragma unroll 1
             for (unsigned row = first_row_of(thread, block); row < tile.rows; row += kBlockY * kBlockZ) {
@@ -108,7 +113,10 @@ extern "C" __global__ void __launch_bounds__(kThreads, kResidentBlocks)
                 }
             }
         }
-        __syncthreads();
+        // Here, and not at the barrier above: there it costs SHA-256 1%.
+        if (meet_and_see_abort()) {
+            return;
+        }
     }
 }
 
