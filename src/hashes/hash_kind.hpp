@@ -18,12 +18,13 @@ enum class HashKind : std::uint8_t { sha256, sha256d, sha1, sha512, keccak256 };
 
 /// Holds a word of any hash; 32-bit words use the low half.
 using WideWord = std::uint64_t;
-/// These have room for any hash's.
+/// A state, a block and a digest, each with room for the largest of any hash.
 using HashState = std::array<WideWord, 25>;
 using Block = std::array<WideWord, 17>;
 using DigestWords = std::array<WideWord, 8>;
 
-/// A row of the table, with the constants of its struct, which operations.hpp explains.
+/// What is known of a hash at run time: its row of the table, and the constants of its struct. operations.hpp
+/// explains the constants.
 struct HashTraits {
     std::string_view name;
     /// The name by which the verifier asks another library for the hash.
@@ -47,7 +48,8 @@ struct HashTraits {
     std::size_t padded_blocks(std::size_t message_bytes) const {
         return (message_bytes + padding(message_bytes).size()) / block_bytes();
     }
-    /// How far a word's `byte`-th byte is shifted in its value.
+    /// How far left a word's `byte`-th byte is shifted in its value. For byte 0, that is 24 in SHA-256 and 0
+    /// in MD5.
     unsigned shift_of(std::size_t byte) const {
         return static_cast<unsigned>(8 * (order == std::endian::big ? word_bytes - 1 - byte : byte));
     }

@@ -6,7 +6,8 @@
 
 namespace noncegrid {
 
-/// A shift register of eight bits gives the seven bits that each round's constant may have.
+/// Only bits 0, 1, 3, 7, 15, 31 and 63 of a round's constant can be set. They come from a shift register of
+/// eight bits, as in section 3.2.5 of the standard.
 inline constexpr auto kKeccakRoundConstants = [] {
     std::array<std::uint64_t, 24> constants{};
     unsigned shifted = 1;
@@ -19,7 +20,8 @@ inline constexpr auto kKeccakRoundConstants = [] {
     return constants;
 }();
 
-/// Each word's rotation: the triangular numbers, along the path on which a round moves the words.
+/// How far each word is rotated in a round. Following the words as a round moves them, from word 1 on, the
+/// amounts are 1, 3, 6, 10 and so on, modulo 64.
 inline constexpr auto kKeccakRotations = [] {
     std::array<unsigned, 25> rotations{};
     for (unsigned t = 0, x = 1, y = 0; t < 24; ++t) {
@@ -42,14 +44,15 @@ struct KeccakRounds {
     template <class Ops, class Value>
     NONCEGRID_INLINE static void round(Ops& ops, std::array<Value, kStateWords>& state,
                                        const Value& constant) {
-        // θ: each word takes in the columns on both its sides.
+        // θ: each word is XORed with the parities of the columns on both its sides. They are made here, and
+        // `move_to` applies them.
         std::array<Value, 5> column;
         std::array<Value, 5> turned;
         for_each_step<5>(ops, [&](std::size_t x) NONCEGRID_INLINE {
             column[x] = ops.parity(state[x], state[x + 5], state[x + 10], state[x + 15], state[x + 20]);
             turned[x] = ops.rotate_left(column[x], 1);
         });
-        // ρ and π: it is rotated, and moves to another place.
+        // ρ and π: each word is rotated, and moves to another place.
         std::array<Value, kStateWords> moved;
         const auto move_to = [&](std::size_t to) NONCEGRID_INLINE {
             const std::size_t x = (to % 5 + 3 * (to / 5)) % 5;
@@ -57,7 +60,7 @@ struct KeccakRounds {
             moved[to] = ops.rotate_left(ops.parity(state[from], column[(x + 4) % 5], turned[(x + 1) % 5]),
                                         kKeccakRotations[from]);
         };
-        // χ: it is mixed with the next two of its row.
+        // χ: each word is mixed with the next two of its row.
         std::array<Value, kStateWords> mixed;
         const auto mix = [&](std::size_t i) NONCEGRID_INLINE {
             constexpr auto chi = [](auto word, auto next, auto last)
@@ -65,7 +68,8 @@ struct KeccakRounds {
             const std::size_t row = i - i % 5;
             mixed[i] = ops.logic(chi, moved[i], moved[row + (i + 1) % 5], moved[row + (i + 2) % 5]);
         };
-        // Each row is mixed while the next is on its way, which keeps few words alive and all units busy.
+        // Each row is mixed just after the next one is moved. Few words are then needed at once, and the
+        // rotations of one row can overlap the logic of another.
         for_each_step<5>(ops, move_to);
         for_each_step<5>(ops, [&](std::size_t y) NONCEGRID_INLINE {
             if (y < 4) {

@@ -1,4 +1,5 @@
-// One step of a chain of hashes.
+// A job may chain its hash: hash the message, and then hash a short message made from that digest. Each such
+// further hash is a link.
 #pragma once
 
 #include <compare>
@@ -9,8 +10,9 @@
 
 namespace noncegrid {
 
-/// Part of a digest is put between two constant texts, and that message is hashed with the same hash. With
-/// its padding it must fit one block. Double SHA-256 is SHA-256 with the link {"", 0, 32, ""}.
+/// The link's message is `before`, then `length` bytes of the last digest from `offset` on, then `after`. It
+/// is hashed with the job's own hash, and with its padding must fit one block. Double SHA-256 is SHA-256 with
+/// the link {"", 0, 32, ""}.
 struct Link {
     Bytes before;
     std::size_t offset = 0;
@@ -23,18 +25,19 @@ struct Link {
     friend auto operator<=>(const Link&, const Link&) = default;
 };
 
-/// The links that a row of the table has by itself: one for a hash that is taken twice.
+/// The links that are part of the hash itself: one for double SHA-256, and none for a hash that is taken
+/// once.
 inline std::vector<Link> own_links(HashKind hash) {
     return std::vector<Link>(traits(hash).twice ? 1 : 0, {"", 0, traits(hash).digest_bytes(), ""});
 }
 
-/// A link as the code that computes it needs it.
+/// A link laid out as a block, ready for the digest to be put in.
 struct LinkBlock {
-    /// Bytes `offset` to `offset + length` of the digest go to byte `at` of the block.
+    /// `length` bytes of the digest, from `offset` on, go to the block from its byte `at` on.
     std::size_t at;
     std::size_t offset;
     std::size_t length;
-    /// The padded message, with zeros in their place.
+    /// The padded message, with zeros where the digest's bytes go.
     Block words;
 };
 

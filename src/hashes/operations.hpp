@@ -1,12 +1,14 @@
-// What a hash is written in. Its `compress` works on any kind of value, and `Ops` supplies the arithmetic:
-// plain words compute a hash, vectors compute many at once, and symbols record it as a graph.
+// The operations in which every hash is written. A hash takes its padded message a block at a time, and its
+// `compress` mixes each block into a few words, the state. `compress` is a template, and its `Ops` supplies
+// the arithmetic: plain words compute a hash, vectors compute many at once, and symbols record it as a graph.
 //
-// A hash is a struct with these members. md5.hpp is the shortest example.
+// A hash is a struct with these members. md5.hpp is a short example.
 //
 //   Word, kOrder                  its unsigned word, and the order of that word's bytes
 //   kStateWords, kBlockWords      the sizes of its state and of a block
 //   kDigestBytes                  the digest is this many of the last state's first bytes
-//   kSteps                        its steps, if the first ones take a block's words one by one; or else 0
+//   kSteps                        its steps, if the first ones take in a block's words one by one;
+//                                 0 if it takes in the whole block at once, as Keccak does
 //   kInitial                      the state before the first block
 //   padding(message_bytes)        what follows a message, to fill its last block
 //   compress(ops, state, block)   hashes one block into the state
@@ -21,13 +23,13 @@
 
 #include "base/bytes.hpp"
 
-/// On every function and lambda of a hash. A compiler that is left to choose calls each step, on values in
-/// memory.
+/// Goes on every function and lambda of a hash. Without it the compiler makes each step a real call, and the
+/// state moves from registers to memory.
 #define NONCEGRID_INLINE __attribute__((always_inline))
 
 namespace noncegrid {
 
-/// rotr(v, first) ^ rotr(v, second) ^ (rotr or shr)(v, third)
+/// One of SHA-2's functions Σ and σ: rotr(v, first) ^ rotr(v, second) ^ (rotr or shr)(v, third).
 struct Sigma {
     unsigned first;
     unsigned second;
@@ -44,12 +46,13 @@ inline constexpr auto kMajority = [](auto a, auto b, auto c)
                                       NONCEGRID_INLINE { return b ^ ((a ^ b) & (b ^ c)); };
 inline constexpr auto kParity = [](auto a, auto b, auto c) NONCEGRID_INLINE { return a ^ (b ^ c); };
 
-/// Bit 4a + 2b + c is the function's value for the bits a, b and c. GPUs and AVX-512 take it in this form.
+/// A bitwise function as GPUs and AVX-512 take it: bit 4a + 2b + c is its value for the bits a, b and c.
+/// kChoose is 0xca, kMajority 0xe8 and kParity 0x96.
 template <class Function>
 inline constexpr unsigned kTruthTable = Function{}(0xf0U, 0xccU, 0xaaU) & 0xff;
 
-/// Calls step(0) to step(kCount - 1). Where `Ops` computes, the calls are written out, so that each rotation
-/// is by a constant and the state stays in registers.
+/// Calls step(0) to step(kCount - 1). If `Ops` asks for it, the calls are written out instead of looped, so
+/// that each rotation is by a constant and the state stays in registers.
 template <std::size_t kCount, class Ops, class Step>
 NONCEGRID_INLINE inline void for_each_step(const Ops& /*ops*/, Step step) {
     if constexpr (Ops::kWritesStepsOut) {
@@ -74,7 +77,7 @@ struct PlainOps {
     NONCEGRID_INLINE static Value rotate_left(Value v, unsigned n) {
         return n == 0 ? v : v << n | v >> (kBits - n);
     }
-    /// A GPU may choose other instructions from one `round` to the next.
+    /// `round` never changes the value. It lets a GPU kernel use other instructions in different rounds.
     NONCEGRID_INLINE static Value sigma(Value v, Sigma s, std::size_t /*round*/ = 0) {
         return rotate_left(v, kBits - s.first) ^ rotate_left(v, kBits - s.second) ^
                (s.third_is_shift ? v >> s.third : rotate_left(v, kBits - s.third));
@@ -88,7 +91,7 @@ struct PlainOps {
     NONCEGRID_INLINE static Value parity(Values... values) {
         return (values ^ ...);
     }
-    /// Marks a sum that is used more than once.
+    /// Marks a sum that is used more than once, so that a recording adds it up once and not at each use.
     NONCEGRID_INLINE static Value share(Value v) { return v; }
     /// Calls round(constant) for each constant, in a loop: for rounds that are alike, and too long to write
     /// out. The last stands apart, so that the compiler can drop what the digest doesn't need of it.
@@ -115,7 +118,7 @@ Bytes length_padding(std::size_t message_bytes) {
     return bytes;
 }
 
-/// Ends a block of those hashes.
+/// The last step of `compress` in MD5, SHA-1 and SHA-2: adds what the rounds made to the state before them.
 template <class Ops, class State>
 NONCEGRID_INLINE inline void add_to_state(Ops& ops, State& state, const State& working) {
     for_each_step<std::tuple_size_v<State>>(

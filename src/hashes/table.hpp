@@ -12,6 +12,7 @@
 
 namespace noncegrid {
 
+/// HashTraits, in hash_kind.hpp, explains the fields.
 template <class Definition>
 struct HashRow {
     using Hash = Definition;
@@ -22,7 +23,7 @@ struct HashRow {
     bool twice = false;
 };
 
-/// New rows go last: a HashKind, and the installed library's Hash, is a place in this table.
+/// New rows go last, since the values of HashKind, and of the installed library's Hash, are row numbers.
 inline constexpr std::tuple kHashTable{
     HashRow<Sha256>{"sha256", "SHA256", 1},
     HashRow<Sha256>{"sha256d", "SHA256", 1, /*twice=*/true},
