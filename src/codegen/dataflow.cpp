@@ -9,9 +9,11 @@ namespace noncegrid {
 namespace {
 
 constexpr unsigned kParityTable = kTruthTable<decltype(kParity)>;
-/// A digest needs little of a loop's last round, and less than all of the one before.
+/// The last rounds stay out of a loop, so that what the digest doesn't need of them can be dropped: most of
+/// the last, and some of the one before.
 constexpr std::size_t kRoundsAfterALoop = 2;
 
+/// The stage of a value that is computed from values of stages `a` and `b`.
 Stage join(Stage a, Stage b) {
     const bool crossed = (a == Stage::x && b == Stage::y) || (a == Stage::y && b == Stage::x);
     return crossed ? Stage::xy : std::max(a, b);
@@ -21,6 +23,7 @@ Stage join(Stage a, Stage b) {
 
 Dataflow::Dataflow(HashKind hash, Sharing sharing)
     : word_bits_(static_cast<unsigned>(8 * traits(hash).word_bytes)), sharing_(sharing), graph_{hash} {
+    // Node 0 must be the literal 0.
     literal(0);
 }
 
@@ -61,6 +64,7 @@ Sum Dataflow::input(Op source, Stage stage, std::size_t index) {
     if (sharing_.hoist || stage == Stage::tail_block) {
         return {{node}};
     }
+    // Without hoisting, the input is made to look as if it changed with each hash.
     const NodeId zero = intern({Op::y_digits, Stage::y, {}, kMaxWindowWords});
     return {{intern({Op::opaque, Stage::xy, {node, zero}, 0})}};
 }
@@ -70,6 +74,7 @@ Dataflow::Regrouped Dataflow::regroup(const std::vector<NodeId>& terms, Op combi
     std::array<NodeId, kStages> by_stage{};
     const auto group = [&](Stage stage) -> NodeId& { return by_stage[static_cast<std::size_t>(stage)]; };
     const auto merge = [&](NodeId& into, NodeId node) {
+        // Node 0 is zero, so if either is that node, the result is the other.
         into = into == 0 || node == 0 ? into + node
                                       : make(combine, {into, node}, combine == Op::add ? 0 : kParityTable);
     };
@@ -80,7 +85,7 @@ Dataflow::Regrouped Dataflow::regroup(const std::vector<NodeId>& terms, Op combi
             merge(group(stage_of(term)), term);
         }
     }
-    // Constants ride along with a term that has to be loaded anyway.
+    // Constants are folded into a term that each hash has to read anyway.
     merge(group(Stage::job), group(Stage::literal));
     const bool with_y =
         group(Stage::y) != 0 && sharing_.share_schedule && (constants_with_y || group(Stage::x) == 0);
@@ -100,7 +105,7 @@ NodeId Dataflow::total(const Sum& value) {
     if (value.terms.size() == 1) {
         return value.terms[0];
     }
-    // y's values cost shared memory, and x's would cost registers.
+    // Constants go with y. Each value for y takes only shared memory, while each for x takes a register.
     auto [terms, inner] = regroup(value.terms, Op::add, /*constants_with_y=*/true);
     terms.insert(terms.end(), inner.begin(), inner.end());
     NodeId sum = 0;
@@ -112,12 +117,14 @@ NodeId Dataflow::total(const Sum& value) {
 
 Sum Dataflow::share(const Sum& value) {
     const Regrouped groups = regroup(value.terms, Op::add, /*constants_with_y=*/true);
-    // x + y stays open: a later sum can then add to each part where that part is computed.
+    // A sum of hoisted terms alone, such as x + y, is not added up yet. A later sum can then add to x's part
+    // once for each x, and to y's once for each y.
     return groups.inner.empty() ? Sum{groups.hoisted} : Sum{{total(value)}};
 }
 
 Sum Dataflow::parity_of(const std::vector<NodeId>& values) {
-    // x ^ y is opened again, for the same reason.
+    // An earlier XOR of hoisted terms, such as x ^ y, is taken apart again, so that new terms can join its
+    // parts.
     std::vector<NodeId> terms;
     for (const NodeId value : values) {
         const Node& node = graph_.nodes[value];
@@ -129,7 +136,8 @@ Sum Dataflow::parity_of(const std::vector<NodeId>& values) {
             terms.push_back(value);
         }
     }
-    // A hash without steps takes in all its words at once, so that y's would be many.
+    // Keccak, which has no steps, XORs y into many words at once, each with a constant of its own. If those
+    // went with y, each y would have many values to store, so they go with x.
     auto [operands, inner] = regroup(terms, Op::logic, /*constants_with_y=*/traits(graph_.hash).steps > 0);
     operands.insert(operands.end(), inner.begin(), inner.end());
     NodeId result = operands.empty() ? 0 : operands[0];
@@ -182,7 +190,8 @@ void Dataflow::repeat_rounds(std::span<Sum> state, const std::function<void(cons
     };
     const std::size_t count = graph_.round_constants.size();
     for (std::size_t t = 0; t < count;) {
-        // Rounds are written out for as long as a part of them can be hoisted.
+        // A round is written out while the state's words are of different stages, since part of it can then
+        // be hoisted. Once all are of one stage, the rounds go in a loop.
         if (t + kRoundsAfterALoop >= count || !is_at_one_stage()) {
             round(literal(graph_.round_constants[t++]));
             continue;

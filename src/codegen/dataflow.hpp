@@ -1,5 +1,8 @@
-// Records a hash's arithmetic as a graph. Sums and XORs are regrouped by what their terms depend on, so that
-// as little as possible is left to do for each hash.
+// Records a hash's arithmetic as a graph. Sums and XORs are regrouped by the stage of their terms (see
+// graph.hpp), so that as little as possible is left to do for each hash. With each term named for its stage:
+//
+//   written    xy + literal + x + job + y        4 additions for each hash
+//   recorded   xy + x + (y + (job + literal))    2 for each hash, 1 for each y and 1 for each launch
 #pragma once
 
 #include <functional>
@@ -10,7 +13,7 @@
 
 namespace noncegrid {
 
-/// Both are switched off only to show what they gain.
+/// The two ways to save work. They are switched off only to measure what they gain.
 struct Sharing {
     /// Do work once for the job or for each x where possible, and compute only the tested digest words.
     bool hoist = true;
@@ -18,7 +21,8 @@ struct Sharing {
     bool share_schedule = true;
 };
 
-/// A sum that has not been added up yet.
+/// A value while it is recorded: a list of terms that are not added up yet, so that they can still be
+/// regrouped. An empty list is zero.
 struct Sum {
     std::vector<NodeId> terms;
 
@@ -28,7 +32,7 @@ struct Sum {
     }
 };
 
-/// The `Ops` of hashes/operations.hpp, over symbolic values.
+/// An `Ops`, as hashes/operations.hpp describes them, that adds nodes to a graph instead of computing.
 class Dataflow {
 public:
     static constexpr bool kWritesStepsOut = false;
@@ -57,6 +61,7 @@ public:
     Sum apply(Op op, const Sum& a, const Sum& b, const Sum& c = {}, WideWord immediate = 0) {
         return {{make(op, {total(a), total(b), total(c)}, immediate)}};
     }
+    /// Word `index` of `source`, which is one of the input operations.
     Sum input(Op source, Stage stage, std::size_t index);
     /// Records `hash_block`, which changes `state`, as a loop over the blocks of the tail.
     void for_each_tail_block(std::span<Sum> state, const std::function<void()>& hash_block);
@@ -69,11 +74,18 @@ private:
         std::vector<NodeId> inner;
     };
 
+    /// Always adds a new node.
     NodeId append(const Node& node);
+    /// Reuses an equal node if there is one.
     NodeId intern(const Node& node);
+    /// The node for an operation, at the stage that its operands call for. If all are literals, so is the
+    /// result.
     NodeId make(Op op, std::array<NodeId, 3> operands, WideWord immediate = 0);
     /// Adds the sum up.
     NodeId total(const Sum& value);
+    /// Combines the terms of each hoisted stage into one. Literals and the job's terms join a tail block's
+    /// term if there is one. Otherwise they join x's or y's, and `constants_with_y` says which if there are
+    /// both.
     Regrouped regroup(const std::vector<NodeId>& terms, Op combine, bool constants_with_y);
     Sum parity_of(const std::vector<NodeId>& values);
     void repeat_rounds(std::span<Sum> state, const std::function<void(const Sum&)>& round);

@@ -1,4 +1,5 @@
-// A hash as a graph of operations on words. Each node is tagged with what it depends on.
+// A hash as a graph of operations on words. Each node is tagged with its stage: which inputs it depends on,
+// and so how often it has to be computed. grid/frame.hpp explains x, y, the window and the tail.
 #pragma once
 
 #include <array>
@@ -11,16 +12,23 @@
 
 namespace noncegrid {
 
-/// What a value depends on, and so how often it is computed: never, for each launch, for each constant block
-/// after the window, for each x, for each y, or for each hash.
+/// What a value depends on. Computing it in an earlier stage than xy is called hoisting it.
+///
+///   stage        depends on                 is computed
+///   literal      nothing                    while the graph is recorded
+///   job          the job's bytes            on the host, for each launch
+///   tail_block   a block of a looped tail   on the host, for each such block
+///   x            x, and perhaps the job     for each x
+///   y            y, and perhaps the job     for each y
+///   xy           both x and y               for each hash
 enum class Stage : std::uint8_t { literal, job, tail_block, x, y, xy };
 inline constexpr std::size_t kStages = 6;
 
-/// The comments call a node's operands a, b and c, and its immediate n.
+/// What a node computes. The comments call its operands a, b and c, and its `immediate` n.
 enum class Op : std::uint8_t {
     literal,
 
-    // Inputs: word n of…
+    // Inputs. Each is word n of the thing that it names.
     midstate,
     window,
     tail,
@@ -28,41 +36,43 @@ enum class Op : std::uint8_t {
     link,
     filter_mask,
     filter_value,
-    /// What an axis's digits add to the window. One more word after the window is always zero.
+    /// What an axis's digits add to the window. Word kMaxWindowWords lies past any window and is always zero,
+    /// for `opaque`.
     x_digits,
     y_digits,
 
     add,
     /// Any bitwise function of a, b and c; n is its truth table.
     logic,
-    /// The filter: (a ^ b) & c, and a | b. They are not `logic`, since CUDA 13.0 crashes on a comparison of
-    /// that.
+    /// The filter's test: `mismatch` is (a ^ b) & c, and `either` is a | b. They are not written as `logic`,
+    /// since CUDA 13.0 crashes on code that compares the result of a `logic`.
     mismatch,
     either,
-    /// To the right, by n.
+    /// Both go to the right, by n bits.
     rotate,
     shift,
     /// n holds a SigmaUse.
     sigma,
     /// rotr(a, n) + b
     rotate_add,
-    /// a + b, where b is a zero that only the generator knows of: the compiler can't hoist what follows.
+    /// The value of a, written as a + b, where b is a zero that depends on y. The GPU's compiler doesn't know
+    /// that it is zero, and so can't hoist what follows. It is used only when hoisting is switched off.
     opaque,
     copy,
 
-    // A loop is its variables, its start, its body, its assignments and its end. Operands that carry no value
-    // tie these together, so that all are kept if one is needed.
-    /// It starts as a.
+    // A loop is a run of nodes: its variables, its start, its body, its assignments and its end. Some of
+    // their operands carry no value, and only tie these together, so that all are kept if one is needed.
+    /// A word that changes from pass to pass. Its first value is a.
     variable,
-    /// A pass for each of the graph's round constants in a run; n holds a Passes.
+    /// Starts a loop with a pass for each of a run of the graph's round constants; n holds a Passes.
     round_loop,
-    /// A pass for each block of the tail.
+    /// Starts a loop with a pass for each block of the tail.
     tail_loop,
-    /// That of the present pass of loop a.
+    /// The round constant for the present pass of loop a.
     round_constant,
     /// Variable a becomes b.
     assign,
-    /// Of loop b.
+    /// Ends the loop that b starts.
     loop_end,
 };
 
@@ -70,6 +80,7 @@ constexpr bool is_input(Op op) {
     return op > Op::literal && op < Op::add;
 }
 
+/// A Sigma and the round that uses it, packed to fit a node's immediate.
 struct SigmaUse {
     std::uint8_t first;
     std::uint8_t second;
@@ -80,6 +91,7 @@ struct SigmaUse {
     Sigma shifts() const { return {first, second, third, third_is_shift != 0}; }
 };
 
+/// The rounds that a loop runs: from `first` up to, but not including, `end`.
 struct Passes {
     std::uint32_t first;
     std::uint32_t end;
@@ -108,7 +120,7 @@ struct Node {
 
 struct Graph {
     HashKind hash;
-    /// Each comes after its operands.
+    /// A node comes after its operands. Its NodeId is its place here.
     std::vector<Node> nodes;
     std::vector<NodeId> results;
     std::vector<WideWord> round_constants;
@@ -118,6 +130,7 @@ struct Graph {
 template <class Word>
 [[gnu::always_inline]] inline Word compute(Op op, Word a, Word b, Word c, WideWord immediate) {
     const auto bits = static_cast<unsigned>(immediate);
+    // For `logic`: a row of the truth table as a word of all ones or all zeros. a, b and c pick the row.
     const auto entry = [&](unsigned row) { return Word{0} - (bits >> row & 1); };
     const auto by_c = [&](unsigned row) { return kChoose(c, entry(row + 1), entry(row)); };
     switch (op) {

@@ -8,6 +8,7 @@ namespace {
 /// Lanes are computed in runs of a fixed length, which the compiler turns into vector instructions.
 constexpr std::size_t kRunOfLanes = 8;
 
+/// A kImmediate other than 0 replaces `immediate`, so that the compiler can simplify the operation.
 template <Op kOp, WideWord kImmediate = 0, class Word>
 void each_lane(Word* __restrict result, const Word* a, const Word* b, const Word* c, std::size_t lanes,
                WideWord immediate) {

@@ -1,4 +1,4 @@
-// Runs the stages of a Program on the host.
+// Runs the stages of a Program on the host: for the job's and the tail's values, and for the emulator.
 #pragma once
 
 #include <functional>
@@ -8,7 +8,8 @@
 
 namespace noncegrid {
 
-/// Computes many independent sets of values at once, one in each lane.
+/// Each node has a row of words, one in each lane. The lanes are independent, so one run computes many
+/// hashes.
 template <class Word>
 class Interpreter {
 public:
@@ -23,14 +24,15 @@ public:
 
     /// Gives the node the same word in all lanes.
     virtual void fill(NodeId id, Word word);
-    /// The table that a loop over the tail reads.
+    /// Sets the rows that a loop over the tail reads, as `tail_table` makes them.
     void set_tail(std::span<const Word> table) { tail_ = table; }
 
-    /// The exports of the earlier stages must be in place. Only the first `lanes` get their inputs.
+    /// Computes the nodes of `stage`. What they read from other stages must be in place, from an earlier run
+    /// or from `fill`. `inputs` is asked only for the first `lanes` lanes.
     void run(Stage stage, std::size_t lanes = 0, const Inputs& inputs = {});
 
 protected:
-    /// For an operation from `add` to `copy`.
+    /// Computes an operation from `add` to `copy`, in all lanes.
     virtual void compute_node(NodeId id);
 
     const Program& program() const { return program_; }
@@ -43,6 +45,7 @@ private:
 
     const Program& program_;
     std::size_t lanes_;
+    /// The words in each node's row: `lanes_`, rounded up to suit vector instructions.
     std::size_t stride_;
     std::vector<Word> values_;
     std::span<const Word> tail_;

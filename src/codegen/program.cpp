@@ -10,6 +10,7 @@ Program::Program(Graph graph) : graph_(std::move(graph)), uses_(graph_.nodes.siz
     for (const NodeId result : graph_.results) {
         ++uses_[result];
     }
+    // Backwards, so that all of a node's readers are counted before it. One without any is left out.
     for (std::size_t id = nodes.size(); id-- > 1;) {
         for (const NodeId operand : nodes[id].operands) {
             uses_[operand] += uses_[id] > 0 ? 1 : 0;

@@ -1,4 +1,4 @@
-// A graph as code to run: what its results need, sorted by how often each part must run.
+// A graph made ready to run: the nodes that its results need, sorted into their stages.
 #pragma once
 
 #include "codegen/graph.hpp"
@@ -14,15 +14,16 @@ public:
 
     /// The nodes that a stage computes, in order.
     const std::vector<NodeId>& steps(Stage stage) const { return steps_[static_cast<std::size_t>(stage)]; }
-    /// Those of them that another stage reads, in order of first use. On a GPU the job's are the kernel's
-    /// arguments, a tail block's a row of a table, x's a thread's registers, and y's a row of shared memory.
+    /// The nodes of a stage that another stage reads, in order of first use. On a GPU, the job's exports are
+    /// the kernel's arguments, a tail block's are a row of a table, x's are a thread's registers, and y's are
+    /// a row of shared memory.
     const std::vector<NodeId>& exports(Stage stage) const {
         return exports_[static_cast<std::size_t>(stage)];
     }
     /// How many steps and results read the node.
     unsigned uses(NodeId id) const { return uses_[id]; }
 
-    /// The words of a row that holds a stage's exports, padded for loads of 128 bits.
+    /// The words in a row that holds a stage's exports, rounded up to whole loads of 128 bits.
     std::size_t row_words(Stage stage) const;
     /// Whether it has only logic and rotations.
     bool is_bitwise() const;

@@ -52,11 +52,14 @@ public:
         flow_.for_each_tail_block(state_, [&] { compress_input(Op::tail, Stage::tail_block); });
     }
 
+    /// Hashes each link in turn, from the digest in the state.
     void follow(const std::vector<Link>& links) {
         const HashTraits& hash = traits(hash_);
         for (std::size_t nth = 0; nth < links.size(); ++nth) {
             const Link& link = links[nth];
             const LinkBlock blank = link_block(hash_, link);
+            // Marks the bytes of the link's texts. A word with any of them is an input, so that the code
+            // doesn't depend on the texts. The other words hold only padding and zeros, and are literals.
             const Block texts =
                 read_block(hash_, Bytes(link.before.size(), '\xff') + Bytes(link.length, '\0') +
                                       Bytes(link.after.size(), '\xff'));
@@ -86,7 +89,8 @@ private:
     Sums state_;
 };
 
-/// Every program's loop over the tail reads the same values of a block, in the same order, as this one.
+/// A program that only loops over the tail. Its exports give the layout of a row of `tail_table`. The loop of
+/// every search reads the same values in the same order, so one table serves any kernel.
 const Program& bare_tail_loop(HashKind hash) {
     static std::mutex mutex;
     static auto& programs = *new std::map<HashKind, Program>;  // Never freed: threads may outlive main.
@@ -100,6 +104,7 @@ const Program& bare_tail_loop(HashKind hash) {
     return programs.at(hash);
 }
 
+/// A word of the window: its fixed bytes, and the digits of x and y that lie in it.
 Sum window_word(Dataflow& flow, const Shape& shape, std::size_t word) {
     const auto among = [&](WordSet set) { return (set >> word & 1) != 0; };
     if (among(shape.zero_words)) {
@@ -109,7 +114,8 @@ Sum window_word(Dataflow& flow, const Shape& shape, std::size_t word) {
     const Sum fixed = flow.input(Op::window, for_each_x ? Stage::x : Stage::job, word);
     const Sum x = among(shape.x_words) ? flow.input(Op::x_digits, Stage::x, word) : Sum{};
     const Sum y = among(shape.y_words) ? flow.input(Op::y_digits, Stage::y, word) : Sum{};
-    // Digits fill bytes that are zero, so they may be added or XORed in, whichever the hash can regroup.
+    // Digits fill bytes that are zero, so adding them and XORing them in come to the same. Using the hash's
+    // own operation lets them be regrouped with what follows.
     return is_bitwise(shape.hash) ? flow.parity(fixed, x, y) : flow.share(fixed + x + y);
 }
 

@@ -9,13 +9,13 @@
 
 namespace noncegrid {
 
-/// A search's program. Its one result is zero for a hash that passes the filter.
+/// The program that hashes one nonce of a search. Its one result is zero if the hash passes the filter.
 Program record_search(const Shape& shape, Sharing sharing = {});
 
-// These have one stage, and the new state as their results.
-/// From a `midstate` and a block in `window`; or, with `is_first`, from the hash's initial state.
+// The next two are for batch hashing. All their work is in stage xy, and their results are the new state.
+/// Hashes the block in `window`, from `midstate` or, with `is_first`, from the hash's initial state.
 Program record_block(HashKind hash, bool is_first = false);
-/// The row's own links, from the `midstate` after a message's last block.
+/// Hashes the `own_links` of the hash, from the `midstate` after a message's last block.
 Program record_own_links(HashKind hash);
 
 /// Whether the hash has only logic and rotations.
@@ -24,8 +24,9 @@ bool is_bitwise(HashKind hash);
 /// Words at their real size, as devices and engines read them.
 using PackedWords = std::variant<std::vector<std::uint32_t>, std::vector<std::uint64_t>>;
 
-/// For each of the whole `blocks`, a row with all that a loop over the tail needs of it. For SHA that is each
-/// round's schedule word plus its constant.
+/// The work on a message's tail that doesn't depend on the state, and so is done only once. There is a row
+/// for each of `blocks`, which must be whole. For SHA a row holds each round's schedule word plus its
+/// constant.
 PackedWords tail_table(HashKind hash, ByteView blocks);
 
 }  // namespace noncegrid
