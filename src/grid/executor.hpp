@@ -1,4 +1,4 @@
-// Something that hashes launches: a GPU, the emulator or a CPU engine. GridBackend makes a back end of it.
+// An executor hashes launches: a GPU, the emulator or a CPU engine. GridBackend makes a back end of it.
 #pragma once
 
 #include <optional>
@@ -9,14 +9,15 @@
 
 namespace noncegrid {
 
-/// How an executor likes its work.
+/// How work should be cut up for an executor.
 struct LaunchPolicy {
     SplitPolicy split;
-    /// The SHA-256 blocks in one launch: some tens of milliseconds, so that a stop is prompt.
+    /// The size of a launch, in blocks of SHA-256 or work that takes as long. It should last some tens of
+    /// milliseconds, so that a stop is prompt.
     double launch_blocks = 1 << 19;
     /// A long range is cut at multiples of this many values of the high axis, so that no lane is idle.
     std::uint32_t row_multiple = 1;
-    /// The launches that may be in flight at once.
+    /// How many launches may be in flight, that is submitted and not yet collected.
     std::size_t depth = 1;
     /// The hits that one launch can return. At least kMaxLeaseMessages, except in tests of overflow.
     std::size_t hit_capacity = 1 << 18;

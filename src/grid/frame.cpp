@@ -8,10 +8,12 @@ namespace noncegrid {
 namespace {
 
 constexpr std::uint64_t kLargestAxis = 1U << 31;
-/// Fewer y than this don't repay a whole block of hashing for each x.
+/// If y has a block to itself, the block before is hashed once for each x. With fewer y than this, that costs
+/// too much for each hash.
 constexpr std::uint64_t kFewestSharedY = 16;
 
-/// Hands out a pattern's digits, least significant first.
+/// Hands out a nonce's digits to the axes, least significant first. Digit i is the i-th in that order, and
+/// blocks and words are counted from the start of the message.
 class DigitQueue {
 public:
     DigitQueue(const Pattern& pattern, std::size_t prefix_bytes, const HashTraits& hash)
@@ -21,23 +23,27 @@ public:
         }
     }
 
+    /// The last block that holds a digit. The window ends with it.
     std::size_t last_block() const { return last_block_; }
     std::size_t block(std::size_t i) const {
         return (prefix_bytes_ + slots_[i].offset) / hash_.block_bytes();
     }
     std::size_t word(std::size_t i) const { return (prefix_bytes_ + slots_[i].offset) / hash_.word_bytes; }
+    /// How many digits have been handed out.
     std::size_t next() const { return next_; }
 
-    /// Whether `axis` could take the next digit and stay within `limit` values and the window.
+    /// Whether there is a next digit, it lies near enough to the last block to be in the window, and `axis`
+    /// would have at most `limit` values with it.
     bool fits(const Axis& axis, std::uint64_t limit) const {
         return next_ < slots_.size() && block(next_) + kMaxWindowBlocks > last_block_ &&
                std::uint64_t{axis.size} * slots_[next_].alphabet.radix() <= limit;
     }
+    /// Whether the next digit lies in the same word, or block, as the one before it.
     bool continues_word() const { return next_ > 0 && word(next_) == word(next_ - 1); }
     bool continues_block() const { return next_ > 0 && block(next_) == block(next_ - 1); }
 
-    /// The number of values of the lowest digits that lie in one block, if digits of another block follow
-    /// them.
+    /// How many values the lowest digits have, up to the first digit that lies in another block. Nothing if
+    /// there is no such digit, or if too many for an axis come before it.
     std::optional<std::uint64_t> first_run() const {
         std::uint64_t values = 1;
         for (std::size_t i = 0; i < slots_.size() && values <= kLargestAxis; ++i) {
@@ -63,12 +69,14 @@ private:
     std::size_t next_ = 0;
 };
 
+/// Gives `axis` digits until the next one lies in another block, or doesn't fit.
 void take_rest_of_block(DigitQueue& digits, Axis& axis) {
     while (digits.fits(axis, kLargestAxis) && (axis.digits.empty() || digits.continues_block())) {
         digits.move_to(axis);
     }
 }
 
+/// Gives `high` digits until the grid is large enough, and then the rest of the word that it has reached.
 void take_high_digits(DigitQueue& digits, Axis& high, const Axis& low, const SplitPolicy& policy) {
     while (digits.fits(high, kLargestAxis) &&
            (std::uint64_t{high.size} * low.size < policy.fewest_xy || digits.continues_word())) {
@@ -76,22 +84,30 @@ void take_high_digits(DigitQueue& digits, Axis& high, const Axis& low, const Spl
     }
 }
 
+/// Shares the lowest digits between x and y. Those left in `digits` stay fixed for a launch.
 void split(Frame& frame, DigitQueue& digits, SplitPolicy policy) {
-    // A long tail dwarfs all that x could hoist, and needs every thread that a short range can give.
+    // With a long tail, nearly all the time goes there, and sharing work in the window gains little. What
+    // counts is that even a short range has many x, to keep all threads or lanes busy, so y is made small.
     const bool long_tail = policy.long_tail_shrinks_y && frame.tail_blocks > 2;
     if (long_tail) {
         policy.fewest_y = policy.most_y = policy.fewest_y / static_cast<std::uint32_t>(4 * frame.tail_blocks);
     }
     const auto run = long_tail ? std::nullopt : digits.first_run();
     if (run && digits.block(0) < digits.last_block()) {
+        // The lowest digits come in an earlier block than higher ones, as a block header's version does
+        // before its nonce. They become x, so that y still has the later block.
         frame.x_is_low = true;
         take_rest_of_block(digits, frame.x);
         take_high_digits(digits, frame.y, frame.x, policy);
     } else if (run && *run >= kFewestSharedY && *run <= policy.most_shared_y) {
+        // The nonce crosses into its last block, as in frame.hpp's drawing. y takes the digits there and x
+        // those in the block before, so all x share the last block's schedule.
         take_rest_of_block(digits, frame.y);
         take_rest_of_block(digits, frame.x);
         take_high_digits(digits, frame.x, frame.y, policy);
     } else {
+        // No edge of a block suits, so x and y meet at the edge of a word if they can. For SHA-256 with the
+        // default policy, "hello" and 8 decimal digits are split as | hell | oxxx | yyyy | y.
         while (digits.fits(frame.y, policy.most_y) &&
                (frame.y.size < policy.fewest_y || digits.continues_word())) {
             digits.move_to(frame.y);
@@ -100,6 +116,7 @@ void split(Frame& frame, DigitQueue& digits, SplitPolicy policy) {
     }
 }
 
+/// Finds each digit's word and shift, once the window's start is known.
 void place_digits(Frame& frame, const HashTraits& hash) {
     for (Axis* axis : {&frame.x, &frame.y}) {
         for (Digit& digit : axis->digits) {
@@ -139,6 +156,7 @@ Frame make_frame(const Messages& messages, MessageId message, Index index, const
     frame.window_blocks = digits.last_block() - frame.first_block + 1;
     place_digits(frame, hash);
 
+    // All of the padded message that follows the prefix.
     const Bytes rest = blank + messages.suffix + hash.padding(message_bytes);
     const std::size_t tail_start = rest.size() - frame.tail_blocks * hash.block_bytes();
     frame.tail = rest.substr(tail_start);

@@ -1,8 +1,21 @@
-// The x/y split: which digits of a nonce vary within a launch, and where they lie in the hash's blocks.
+// How a nonce is split into the two axes of the grid, and where those lie in the hash's blocks.
 //
-//   | earlier blocks: a midstate | window: 1 or 2 blocks, with x and y | tail: constant blocks |
+// A nonce is a numeral, and each of its digits is one byte of the message. One launch varies only the low
+// digits, which it treats as two numbers, x and y. Usually y has the lowest digits and x the next ones. Any
+// higher digits stay fixed for the launch. Work that depends on only one of x and y is then done once for
+// each of its values, instead of once for each hash.
 //
-// The nonce's higher digits belong to the job: they stay fixed for a launch, and the host fills them in.
+// Here is SHA-256 with a prefix of 116 bytes, a nonce of 16 decimal digits and a suffix of 60 bytes:
+//
+//   byte  0          64       116     119         128    132      192       256
+//         |      prefix       |  123  | 456789012 | 3456 | suffix | padding |
+//         |                   | fixed |     x     |  y   |        |         |
+//         | block 0  |          block 1           |    block 2    | block 3 |
+//         | midstate |                   window                   |  tail   |
+//
+// The window is the one or two blocks that hold x and y. The blocks before it are hashed on the host, and the
+// state after them is the midstate. The tail is the blocks after it, whose bytes are the same for every
+// nonce. A frame records this layout.
 #pragma once
 
 #include <vector>
@@ -12,16 +25,19 @@
 
 namespace noncegrid {
 
+/// One digit of x or y.
 struct Digit {
     Alphabet alphabet;
     /// Its byte in the nonce.
     std::size_t nonce_offset;
-    /// Its word in the window , and the shift of its byte within that word.
+    /// Its word in the window, and the shift of its byte within that word. For SHA-256, byte 70 of the window
+    /// is word 17 and shift 8.
     unsigned word;
     unsigned shift;
 };
 
-/// One axis of the grid: a mixed-radix numeral of at most 2^31 values. It may have no digits, and one value.
+/// x or y: a numeral whose digits may each have their own alphabet. It has at most 2^31 values, and just one
+/// if it has no digits.
 struct Axis {
     /// Least significant first.
     std::vector<Digit> digits;
@@ -41,15 +57,17 @@ struct Axis {
     }
 };
 
-/// How an executor likes its axes.
+/// The sizes of x and y that suit an executor.
 struct SplitPolicy {
-    /// y takes digits until it has this many values, so that the work for each x is repaid.
+    /// y takes digits until it has this many values, so that the work done for each x serves many hashes.
     std::uint32_t fewest_y = 256;
-    /// Up to this size, y goes on to the edge of its word, so that x stays out of it.
+    /// y then takes the other digits of the word that it has reached, so that x stays out of that word. It
+    /// stops before it has more values than this.
     std::uint32_t most_y = 1 << 18;
-    /// Up to this size, y goes on to the edge of its block, so that the schedule is shared.
+    /// If the nonce crosses into its last block, y takes all the digits there, so that all x share that
+    /// block's schedule; but not if y would have more values than this.
     std::uint32_t most_shared_y = 1 << 18;
-    /// x enters a further word only while a launch could not reach this many hashes.
+    /// The high axis takes the digits of a further word only while x by y has fewer hashes than this.
     std::uint64_t fewest_xy = 1 << 26;
     /// Whether y shrinks as the tail grows, so that even a short range has many x.
     bool long_tail_shrinks_y = true;
@@ -57,38 +75,42 @@ struct SplitPolicy {
     friend auto operator<=>(const SplitPolicy&, const SplitPolicy&) = default;
 };
 
-/// What all launches share for one length of prefix and of nonce.
+/// The layout of a message. All launches of a job with the same lengths of prefix and nonce share one.
 struct Frame {
     HashKind hash;
+    /// The indices whose nonces have this length, and how they are written.
     Segment segment;
-    /// What turns an index of the segment into its numeral, modulo 2^128.
+    /// Add this to an index of the segment to get its numeral, modulo 2^128.
     Index numeral_offset = 0;
     Axis x;
     Axis y;
-    /// Usually index = x·Y + y. With version rolling the low digits come first in the message, and are x.
+    /// Usually the digits of both axes count x · y.size + y. If the lowest digits lie in an earlier block
+    /// than higher ones, as with version rolling, they are x, and the count is y · x.size + x.
     bool x_is_low = false;
 
     std::size_t prefix_bytes = 0;
-    /// The window's place in the padded message.
+    /// The number of the window's first block in the padded message.
     std::size_t first_block = 0;
     std::size_t window_blocks = 1;
     /// The words of the window that are padding, and zero.
     WordSet zero_words = 0;
-    /// The suffix and padding, as far as they lie in the window.
+    /// The bytes from the end of the nonce to the end of the window: suffix, and then padding.
     Bytes window_end;
 
     std::size_t tail_blocks = 0;
     Bytes tail;
+    /// The tail as kernels read it; see codegen/record.hpp.
     PackedWords tail_table;
     std::vector<Link> links;
     std::vector<LinkBlock> link_blocks;
 
+    /// The axis with the lowest digits. Its values, for one value of the high axis, make a row of the grid.
     const Axis& low() const { return x_is_low ? x : y; }
     const Axis& high() const { return x_is_low ? y : x; }
     bool shares_schedule() const {
         return in_separate_blocks(hash, window_blocks, x.word_mask(), y.word_mask());
     }
-    /// The blocks that each hash has to compute.
+    /// The blocks that each hash has to compute, counting the window as one.
     std::size_t blocks() const { return 1 + tail_blocks + links.size(); }
     /// The rough time for one hash, in SHA-256 blocks.
     double cost() const { return static_cast<double>(blocks()) * traits(hash).block_cost; }

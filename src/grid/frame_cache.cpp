@@ -35,7 +35,8 @@ std::shared_ptr<const Frame> FrameCache::frame(const std::shared_ptr<const Messa
     if (auto known = job.frames[key].lock()) {
         return known;
     }
-    // A schedule is four or five times the size of its block.
+    // A frame's rough size. It holds the suffix, and the suffix's schedule, which is four or five times as
+    // large.
     const std::size_t bytes = 6 * messages->suffix.size() + 4096;
     while (!job.recent.empty() && (job.recent.size() + 1) * bytes > kFrameCacheBytes) {
         job.recent.pop_front();

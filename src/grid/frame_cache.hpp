@@ -15,6 +15,7 @@ namespace noncegrid {
 /// Threads may share it, so that a long suffix's schedule is in memory once. It keeps no job alive.
 class FrameCache {
 public:
+    /// As `make_frame`, but it reuses a frame that it still has.
     std::shared_ptr<const Frame> frame(const std::shared_ptr<const Messages>& messages, MessageId message,
                                        Index index, const SplitPolicy& policy);
 
@@ -26,7 +27,9 @@ private:
         std::weak_ptr<const Messages> messages;
         /// By the lengths of prefix and nonce. A frame lasts while a launch uses it, or while it is recent.
         std::map<std::tuple<std::size_t, std::size_t, SplitPolicy>, std::weak_ptr<const Frame>> frames;
+        /// Keeps the newest frames alive, oldest first.
         std::deque<std::shared_ptr<const Frame>> recent;
+        /// Only for long prefixes.
         std::map<MessageId, HashState> prefix_states;
     };
 

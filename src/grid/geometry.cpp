@@ -12,8 +12,9 @@
 namespace noncegrid {
 namespace {
 
-/// The y for each thread: enough to repay the work for each x, and so few that the last blocks of a lease end
-/// together.
+/// The longest slice of y for a thread block, for each hash block of the window; twice this if threads take
+/// its rows in turn. A slice should be long enough that the work for each x hardly counts, and short enough
+/// that the last thread blocks of a lease end together.
 constexpr std::uint64_t kSlicePerWindowBlock = 512;
 constexpr std::uint64_t kShortestSlice = 16;
 constexpr double kAluLanesPerMultiprocessor = 64;
@@ -75,7 +76,8 @@ SearchGeometry search_geometry(const Launch& launch, Dim3 block, unsigned candid
     const std::uint64_t per_block = std::uint64_t{block.x} * candidates_per_thread;
     const std::uint64_t columns = divide_up(launch.candidates(), per_block);
 
-    // y is sliced further where x alone would leave multiprocessors empty.
+    // `resident` is how many thread blocks the GPU can run at once. If there are fewer columns than that, y
+    // is cut into shorter slices, so that no multiprocessor is left empty.
     const std::uint64_t resident =
         limits.multiprocessors * limits.threads_per_multiprocessor / thread_count(block);
     const std::uint64_t shortest = launch.frame->tail_blocks > 2 ? 1 : kShortestSlice;

@@ -1,4 +1,5 @@
-// Blocks and grids, and the limits of a device that they must keep to.
+// The sizes of a GPU launch's grid and thread blocks, and the limits of a device that they must keep to. A
+// block here is a block of threads, not of a message.
 #pragma once
 
 #include <string>
@@ -35,6 +36,7 @@ inline unsigned thread_count(Dim3 block) {
 void require_block_fits(Dim3 block, const DeviceLimits& limits);
 void require_grid_fits(Dim3 grid, const DeviceLimits& limits);
 
+/// How a launch's rectangle is spread over a GPU's threads. grid_math.hpp has an example.
 struct SearchGeometry {
     Dim3 grid;
     Dim3 block;
@@ -43,13 +45,14 @@ struct SearchGeometry {
     std::uint64_t idle_threads;
 };
 
+/// Throws InputError if the block or the grid is over a limit.
 SearchGeometry search_geometry(const Launch& launch, Dim3 block, unsigned candidates_per_thread,
                                const DeviceLimits& limits);
 
 /// The hashes a second that the device's integer ALUs allow, at this many ALU instructions for each.
 double alu_bound(const DeviceLimits& limits, std::size_t alu_instructions);
 
-/// How a GPU with these limits likes its launches.
+/// The launches that suit a GPU with these limits.
 LaunchPolicy gpu_launch_policy(const DeviceLimits& limits);
 
 }  // namespace noncegrid

@@ -18,7 +18,7 @@ Range next_step(const Frame& frame, Range range, double hashes, const LaunchPoli
     Index count = to_count(hashes);
     if (count >= row) {
         const Index rows = count / row;
-        // Fewer rows than the executor likes should at least fill whole warps.
+        // Round down to the executor's multiple of rows, or if there are too few, to whole warps of 32.
         const Index multiple =
             rows >= policy.row_multiple ? policy.row_multiple : std::min(policy.row_multiple, 32U);
         count = (rows >= multiple ? rows - rows % multiple : rows) * row - numeral % row;
@@ -27,8 +27,9 @@ Range next_step(const Frame& frame, Range range, double hashes, const LaunchPoli
     return range.head(std::min(count, area - numeral % area));
 }
 
-/// One lease. It goes in steps, each a run of indices on all the messages, so that any stop leaves a covered
-/// start.
+/// The scan of one lease. It goes in steps. A step is a run of indices on all the lease's messages, and may
+/// take several launches. Only whole steps count as covered, so wherever the scan stops, all the messages
+/// have been searched up to the same index.
 class GridBackend::Scan {
 public:
     Scan(GridBackend& backend, const std::shared_ptr<const Messages>& messages, const Lease& lease,
@@ -42,7 +43,9 @@ public:
         for (const MessageId message : lease.messages) {
             groups_[messages->prefixes[message].size()].push_back(message);
         }
+        // A caller that wants hits as they come gets them sooner from shorter launches.
         policy_.launch_blocks /= lease.on_hits ? 4 : 1;
+        // One hash in 2^bits passes the filter, so a step of this size should fill half the room for hits.
         const auto room = static_cast<double>(std::min(policy_.hit_capacity, lease.max_hits));
         step_limit_ = std::ldexp(room / 2, static_cast<int>(lease.filter.bits()));
     }
@@ -69,6 +72,7 @@ public:
             while (!in_flight_.empty()) {
                 collect_oldest();
             }
+            // Drop the hits of a step that was not finished. A scan that covers it will find them again.
             std::erase_if(report_.hits,
                           [&](const Hit& hit) { return hit.index - lease_.range.first >= report_.covered; });
             going = std::exchange(overflowed_, false) || going;
@@ -79,11 +83,13 @@ public:
 private:
     struct InFlight {
         Launch launch;
-        /// What the lease has covered once this launch is in, if it ends a step.
+        /// For the last launch of a step, how many of the lease's indices are covered once it is collected.
+        /// For any other, 0.
         Index covers = 0;
     };
 
-    /// Returns true if the scan must start again from the covered part.
+    /// Submits steps, from the first index that is not covered. Returns true if a launch had more hits than
+    /// room, so that the scan must go back and take shorter steps.
     bool scan_until_overflow() {
         Index submitted = report_.covered;
         while (submitted < lease_.range.size() && report_.hits.size() < lease_.max_hits &&
@@ -121,6 +127,7 @@ private:
 
             const auto kernel = executor_.prepare(launch);
             const bool unproven = kernel && !backend_.proven_.contains(*kernel);
+            // A new kernel is tested first, and the test needs the executor idle.
             while (in_flight_.size() >= (unproven ? 1 : policy_.depth)) {
                 collect_oldest();
             }
@@ -182,7 +189,7 @@ private:
     LaunchPolicy policy_;
     /// Messages by the length of their prefix: each group has one frame.
     std::map<std::size_t, std::vector<MessageId>> groups_;
-    /// The hashes in a step that its hits leave room for.
+    /// The most hashes that a step may have, so that its hits are likely to fit.
     double step_limit_ = 0;
     std::list<InFlight> in_flight_;
     bool overflowed_ = false;

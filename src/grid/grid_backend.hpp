@@ -28,7 +28,8 @@ private:
     std::set<std::uint64_t> proven_;
 };
 
-/// About `hashes` of the first indices of `range`, ending with a whole row where there is room for one.
+/// The part of `range` to hash next: about `hashes` of its first indices. It ends with a whole row of the
+/// grid if it is long enough for one, and stops where the nonce's length or its fixed digits change.
 Range next_step(const Frame& frame, Range range, double hashes, const LaunchPolicy& policy);
 
 }  // namespace noncegrid

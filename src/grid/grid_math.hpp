@@ -1,4 +1,14 @@
-// Which thread takes which work. The kernels and the emulator both run this code, so it includes nothing.
+// Which GPU thread takes which work. The kernels and the emulator both run this code, so it includes nothing.
+//
+// A search hashes every candidate with every y. A candidate is one x of one message. Each thread block takes
+// a column of candidates and a slice of the y values. It works through its slice a tile at a time: a tile is
+// as many y, one in each row, as it holds in shared memory at once. With 250 values of y, slices of 100 and
+// tiles of 64, the blocks of any one column take these y:
+//
+//                  first tile   second tile
+//   blockIdx.y 0     0 to  63    64 to  99
+//   blockIdx.y 1   100 to 163   164 to 199
+//   blockIdx.y 2   200 to 249
 #pragma once
 
 #ifdef __CUDACC__
@@ -41,13 +51,15 @@ struct SearchGrid {
     unsigned y_per_block;
 };
 
-/// The `nth` of the candidates that a thread holds.
+/// The `nth` of the candidates that a thread holds. In blocks 4 threads wide, with 2 candidates for each
+/// thread, block 1 has candidates 8 to 15, and its thread 3 holds 11 and 15.
 NONCEGRID_DEVICE unsigned candidate_of(unsigned block_x, unsigned width, unsigned thread_x,
                                        unsigned per_thread, unsigned nth) {
     return static_cast<unsigned>(item_of(block_x * per_thread + nth, width, thread_x));
 }
 
-/// Threads that share threadIdx.x share their candidates, and take the rows of a tile in turn, from this one.
+/// Threads with the same threadIdx.x hold the same candidates, and take the rows of a tile in turn. This is
+/// the first row that `thread` takes.
 NONCEGRID_DEVICE unsigned first_row_of(Dim3 thread, Dim3 block) {
     return thread.z * block.y + thread.y;
 }
@@ -58,6 +70,7 @@ struct Tile {
     unsigned rows;
 };
 
+/// The `nth` tile of the slice that `block_y` picks.
 NONCEGRID_DEVICE Tile tile_of(const SearchGrid& grid, unsigned block_y, unsigned tile_rows, unsigned nth) {
     const unsigned slice = block_y * grid.y_per_block;
     const unsigned end = grid.y_count - slice < grid.y_per_block ? grid.y_count : slice + grid.y_per_block;

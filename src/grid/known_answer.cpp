@@ -10,10 +10,12 @@
 namespace noncegrid {
 namespace {
 
+/// The size of the test, in blocks hashed.
 constexpr std::size_t kKnownAnswerBlocks = 128;
-/// A warp, and every lane of the widest SHA engine.
+/// Enough x to fill a warp, and every lane of the widest SHA engine.
 constexpr std::uint32_t kKnownAnswerX = 32;
 
+/// The launch, cut down to its first few messages, x and y.
 Launch corner_of(const Launch& launch) {
     Launch corner = launch;
     const auto hashes =
@@ -25,7 +27,8 @@ Launch corner_of(const Launch& launch) {
     return corner;
 }
 
-/// Hashes the message's own bytes, so that the test covers the launch's layout too.
+/// Builds each message from its prefix, nonce and suffix, and not from the launch's blocks, so that the test
+/// catches a mistake in those too.
 class PlainHasher {
 public:
     PlainHasher(const Frame& frame, const Messages& messages) : frame_(frame), messages_(messages) {}
@@ -65,9 +68,10 @@ private:
 void require_known_answer(Executor& executor, std::uint64_t kernel, const Launch& launch,
                           const Messages& messages) {
     Launch corner = corner_of(launch);
-    // Only a word that the real filter looks at, since the kernel may compute no other.
+    // Test a digest word that the real filter looks at, since the kernel may compute no other.
     const int word = std::countr_zero(std::max(launch.tested_words(), 1U));
-    // At the top of the index space, rows that were rounded out wrap around. Their numerals mean nothing.
+    // A rectangle may be larger than the range asked for, and at the top of the space its numerals may pass
+    // 2^128 and wrap around. Those hashes are left out of the test.
     const Index offset = launch.frame->numeral_offset;
     const auto wraps = [&](const Hit& hit) { return hit.index + offset < launch.origin + offset; };
 
@@ -81,7 +85,8 @@ void require_known_answer(Executor& executor, std::uint64_t kernel, const Launch
         }
     }
 
-    // The first hash passes one filter by all its bits and fails the other, so even a single hash is a test.
+    // There are two filters. The first hash passes one, on all the bits of its word, and fails the other, so
+    // even a single hash is a test. The second filter has two bits, and passes about a quarter of the rest.
     const WideWord first = answers.begin()->second;
     const WideWord every_bit = ~WideWord{0} >> (64 - 8 * traits(messages.hash).word_bytes);
     constexpr WideWord two_bits = 0x80000001;

@@ -14,8 +14,14 @@ constexpr std::uint64_t kMostCandidates = 1U << 31;
 /// From this many rows on, hashing the unwanted ends of the first and last is cheaper than two more launches.
 constexpr std::uint64_t kRowsWorthRounding = 8;
 
-/// Sets the rectangle for the offsets [first, last] of one block of X·Y numerals, and returns the last one
-/// held.
+/// Sets the launch's x and y to a rectangle that holds the start of [first, last], and returns the last of
+/// those that it holds. All three count from x = y = 0. A rectangle is either whole rows or part of one row,
+/// so with rows of 10, the range 13 to 47 takes three launches, A, B and C:
+///
+///   10 to 19   . . . A A A A A A A
+///   20 to 29   B B B B B B B B B B
+///   30 to 39   B B B B B B B B B B
+///   40 to 49   C C C C C C C C . .
 std::uint64_t fit_rectangle(Launch& launch, std::uint64_t first, std::uint64_t last) {
     const Frame& frame = *launch.frame;
     const std::uint64_t row = frame.low().size;
@@ -28,6 +34,7 @@ std::uint64_t fit_rectangle(Launch& launch, std::uint64_t first, std::uint64_t l
     }
 
     const std::uint64_t rows_touched = last / row - high.first + 1;
+    // Rounding out hashes the first and last rows whole, though only a part of each is wanted.
     const bool round_out =
         launch.messages.size() == 1 && !frame.x_is_low && rows_touched >= kRowsWorthRounding;
     const bool row_fits = !frame.x_is_low || row <= most_x;
@@ -41,6 +48,7 @@ std::uint64_t fit_rectangle(Launch& launch, std::uint64_t first, std::uint64_t l
     return first + count - 1;
 }
 
+/// Sets `heads` and `second_block`, with the fixed digits of `numeral`, and zeros for those of x and y.
 void fill_heads(Launch& launch, const std::shared_ptr<const Messages>& messages, Index numeral,
                 FrameCache& cache) {
     const Frame& frame = *launch.frame;
@@ -51,6 +59,8 @@ void fill_heads(Launch& launch, const std::shared_ptr<const Messages>& messages,
         }
     }
     const std::size_t size = traits(frame.hash).block_bytes();
+    // The cache gives the state after the prefix's whole blocks, which are its first `absorbed` bytes. `rest`
+    // is the message from there to the window's end, and the window starts at its byte `window`.
     const std::size_t absorbed = frame.prefix_bytes - frame.prefix_bytes % size;
     const std::size_t window = frame.first_block * size - absorbed;
     Bytes rest = Bytes(frame.prefix_bytes - absorbed, '\0') + nonce + frame.window_end;
@@ -123,6 +133,7 @@ Launch first_launch(const std::shared_ptr<const Messages>& messages, std::span<c
     range.last = std::min(range.last, frame.segment.indices.last);
 
     const Index numeral = range.first + frame.numeral_offset;
+    // The fixed digits change after every `area` numerals, and a launch can't go past that.
     const std::uint64_t area = std::uint64_t{frame.x.size} * frame.y.size;
     const auto first = static_cast<std::uint64_t>(numeral % area);
     const auto wanted = static_cast<std::uint64_t>(range.head(area - first).size());
@@ -137,7 +148,8 @@ Launch first_launch(const std::shared_ptr<const Messages>& messages, std::span<c
 
 Shape specialised_shape(const Launch& launch) {
     const Frame& frame = *launch.frame;
-    // A list's first block is read whole for each x, so prefixes of all lengths can share one kernel.
+    // For a list, each x reads the whole first block anyway. Saying that x may change all its words then lets
+    // prefixes of different lengths share one kernel.
     const WordSet list_words =
         launch.from_list && frame.shares_schedule() ? first_words(traits(frame.hash).block_words) : 0;
     Shape shape{.hash = frame.hash,

@@ -1,4 +1,5 @@
-// A rectangle of the 2D grid, with all that is needed to hash it.
+// A launch is the work that an executor gets at one time: a rectangle of x by y, on one or more messages,
+// with all that is needed to hash it. frame.hpp explains x and y.
 #pragma once
 
 #include <memory>
@@ -23,7 +24,9 @@ struct Head {
     Block block;
 };
 
-/// `candidate` is (the message's place in the launch) · x.count + (x − x.first); `y` is the value itself.
+/// A hash that passed the filter. A candidate is one x of one message, numbered (the message's place in the
+/// launch) · x.count + (x − x.first). If x runs from 100 to 109, candidate 23 is x = 103 of the third
+/// message. `y` is the value itself, and not counted from y.first.
 struct GridHit {
     std::uint32_t candidate;
     std::uint32_t y;
@@ -33,7 +36,7 @@ struct GridHit {
 struct Launch {
     std::shared_ptr<const Frame> frame;
     std::vector<MessageId> messages;
-    /// Whether the job has many messages, however few of them are left.
+    /// Whether the job has a list of messages, even if this launch has only one of them.
     bool from_list = false;
     /// One for each of `messages`.
     std::vector<Head> heads;
@@ -55,11 +58,13 @@ struct Launch {
 
     /// At most 2^31.
     std::uint32_t candidates() const { return static_cast<std::uint32_t>(heads.size()) * x.count; }
+    /// The index and the message that `hit` stands for.
     Hit locate(const GridHit& hit) const;
     /// Bit i is set if the filter looks at word i of the digest.
     unsigned tested_words() const;
     void set_filter(const Filter& filter);
-    /// The word that a program's input stands for, in the message at `place`. Not for digits.
+    /// The value of a program's input node, for the message at `place` in `messages`. The node must not be
+    /// one for the digits of x or y.
     WideWord input(const Node& input, std::size_t place) const;
 };
 
@@ -68,8 +73,10 @@ struct Launch {
 Launch first_launch(const std::shared_ptr<const Messages>& messages, std::span<const MessageId> group,
                     Range range, const SplitPolicy& policy, FrameCache& cache);
 
+/// The shape whose kernel is fastest for this launch.
 Shape specialised_shape(const Launch& launch);
-/// A shape in which every word may vary. Two of them serve all launches of a hash and a chain.
+/// A shape in which every word may vary. Its kernel is slower, but serves all launches with the same hash,
+/// the same layout of links and the same number of window blocks.
 Shape generic_shape(const Launch& launch);
 
 /// The host's part of a launch: the exports of the program's job stage.
