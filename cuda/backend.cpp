@@ -18,20 +18,22 @@ namespace {
 /// This many hits come back with every launch; more need a second copy.
 constexpr std::size_t kEagerHits = 2048;
 constexpr std::chrono::milliseconds kCompileWait{2};
-/// The driver's own wait can't be woken for a stop, and may spin on a core that the CPU's search could use.
+/// Launches are polled. The driver's own wait can't be woken for a stop, and may spin on a core that the
+/// CPU's search could use.
 constexpr std::chrono::microseconds kLaunchPoll{200};
 
+/// The kernel for one shape. It can be launched once it has a `function`.
 struct Kernel {
     KernelPlan plan;
     std::string source;
     /// Valid while the compiler runs.
     std::future<Bytes> image;
     std::optional<Function> function;
-    /// The hashes of this shape, in all jobs, that the generic kernel has had to do.
+    /// The hashes of this shape, in all jobs, that ran on the generic kernel because this one was not ready.
     double hashes_without_it = 0;
 };
 
-/// One stream, with the buffers of the launch that is on it.
+/// A stream, with the buffers for the launch that is on it. There is one for each launch in flight.
 struct Lane {
     Stream stream;
     Memory hits;
@@ -48,7 +50,9 @@ public:
     CudaExecutor(Context context, KernelChoice choice)
         : context_(std::move(context)), choice_(std::move(choice)) {
         require_block_fits(choice_.applied_to({}).block, limits());
+        // Throws now, rather than at the first launch, if there is no NVRTC.
         nvrtc_version();
+        // Nothing has been submitted, so this only sets the abort word to 0.
         abort_launches();
         context_.wait(abort_stream_);
         for (std::size_t i = 0; i < gpu_launch_policy(limits()).depth; ++i) {
@@ -70,6 +74,9 @@ public:
         return policy;
     }
 
+    /// The kernel for the launch's own shape is fastest, but takes a second or more to compile. Unless the
+    /// choice is forced, it is compiled only for enough work, and the generic kernel stands in if that one is
+    /// ready.
     std::optional<std::uint64_t> prepare(const Launch& launch) override {
         std::size_t wanted = kernel_number(choice_.generic.value_or(false) ? generic_shape(launch)
                                                                            : specialised_shape(launch));
@@ -133,6 +140,7 @@ public:
             std::this_thread::sleep_for(kLaunchPoll);
         }
         const auto* eager = lane.host_hits.as<DeviceHit>();
+        // The first entry is the count of hits, and no hit itself.
         const std::size_t count = eager[0].candidate;
         if (count > choice_.hit_capacity) {
             return std::nullopt;
@@ -154,7 +162,8 @@ public:
 private:
     const DeviceLimits& limits() const { return context_.device().limits; }
 
-    /// Generates the shape's source if it is new, and loads its image if that is cached.
+    /// The place of the shape's kernel in `kernels_`. For a new shape it generates the source, and loads the
+    /// compiled image if the disk cache has it.
     std::size_t kernel_number(const Shape& shape) {
         if (const auto known = numbers_.find(shape); known != numbers_.end()) {
             return known->second;
@@ -175,7 +184,7 @@ private:
         }
     }
 
-    /// Loads a kernel whose compilation has ended.
+    /// Whether the kernel can be launched. It first loads the image, if the compiler has just finished.
     bool is_ready(std::size_t number) {
         Kernel& kernel = kernels_[number];
         if (kernel.image.valid() &&
@@ -185,7 +194,8 @@ private:
         return kernel.function.has_value();
     }
 
-    /// Tells every launch so far to end at its next tile. The copy runs beside them.
+    /// Tells every launch so far to end at its next tile. The copy has a stream of its own, so that it
+    /// doesn't wait for them.
     void abort_launches() const {
         *host_aborted_.as<unsigned long long>() = submitted_;
         context_.upload(abort_stream_, aborted_.as(), host_aborted_.as(), aborted_.size);
@@ -196,6 +206,7 @@ private:
         kernel.source = {};
     }
 
+    /// Uploads `content` on the lane's stream, to a buffer that grows if it has to.
     void fill(const Lane& lane, Memory& buffer, ByteView content) const {
         if (buffer.size < content.size()) {
             buffer = context_.allocate(std::max(content.size(), 2 * buffer.size));

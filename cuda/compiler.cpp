@@ -9,7 +9,8 @@
 namespace noncegrid::gpu {
 namespace {
 
-/// No fast math: some kernels shift words as denormal numbers.
+/// Never add fast math. It flushes denormal numbers to zero, and kernels/operations.cuh shifts words with
+/// them.
 const char* const kLanguageOption = "--std=c++17";
 
 std::string image_key(const std::string& source, int architecture) {

@@ -1,4 +1,5 @@
-// Turns CUDA source into a loadable image, through the disk cache. Safe to call from many threads.
+// Turns CUDA source into an image, the compiled code that the driver loads, and keeps it in the disk cache.
+// Safe to call from many threads.
 #pragma once
 
 #include <optional>

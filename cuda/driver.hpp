@@ -82,7 +82,7 @@ public:
     const DeviceInfo& device() const { return device_; }
 
     Memory allocate(std::size_t bytes) const;
-    /// Host memory that copies can overlap with.
+    /// Page-locked host memory, which the GPU can copy to and from while the host does other work.
     Memory allocate_pinned(std::size_t bytes) const;
     Stream make_stream() const;
     Event make_event() const;

@@ -71,10 +71,10 @@ std::string_view pattern_of(const Node& node, bool sliced) {
     }
 }
 
-/// Writes the statements of a program's stages.
+/// Writes a program's stages as statements, in which node 12 is the variable v12.
 class Emitter {
 public:
-    /// With a `sliced` plan, the stage for each hash works on slices.
+    /// With a `sliced` plan, stage xy works on sliced words; see kernels/slices.cuh.
     Emitter(const Program& program, std::string name, const KernelPlan* sliced = nullptr)
         : program_(program),
           name_(std::move(name)),
@@ -104,6 +104,8 @@ public:
         }
     }
 
+    /// The expression by which code of stage `reader` gets the node's value. It may first write a line that
+    /// loads it.
     std::string operand(NodeId id, Stage reader) {
         const Stage stage = program_[id].stage;
         const auto place_in = [&](const std::vector<NodeId>& values) {
@@ -116,13 +118,14 @@ public:
         if (stage == Stage::y || stage == Stage::tail_block) {
             const std::size_t place = place_in(program_.exports(stage));
             const char* const row = stage == Stage::y ? "row" : "tail_row";
-            // Each quad is loaded, as 128 bits, where it is first needed.
+            // A row is read in quads of 128 bits. Each is loaded where it is first needed.
             const std::string quad = load("Quad", fmt::format("{}_{}", row, place / quad_words_),
                                           fmt::format("{}[{}]", row, place / quad_words_));
             const std::string word = fmt::format("{}.words[{}]", quad, place % quad_words_);
             return sliced ? fmt::format("op::spread({}, threadIdx.x)", word) : word;
         }
         if (sliced) {
+            // With slices, `held` points to this thread's column of the pool, whose rows have 32 words.
             return load("op::Slices", fmt::format("pooled_{}", id),
                         fmt::format("held[{} * 32]", place_in(sliced_->pool)));
         }
@@ -133,6 +136,7 @@ public:
     }
 
 private:
+    /// Declares `name`, unless it is in scope already.
     std::string load(std::string_view type, const std::string& name, const std::string& source) {
         if (loaded_.back().insert(name).second) {
             line("    const {} {} = {};", type, name, source);
@@ -184,10 +188,12 @@ private:
     const KernelPlan* sliced_;
     std::size_t quad_words_;
     std::string out_;
-    /// The names that have been declared, for each open loop.
+    /// The names that `load` has declared and are in scope: a set for the function, and one for each open
+    /// loop.
     std::vector<std::set<std::string>> loaded_{1};
 };
 
+/// The types and constants that kernels/search.cuh expects.
 std::string declarations(const KernelPlan& plan) {
     const HashTraits& hash = traits(plan.shape.hash);
     const Tuning& tuning = plan.tuning;
@@ -233,6 +239,8 @@ void emit_for_y(Emitter& out, const Program& program) {
     out.line("}}");
 }
 
+/// Writes the function that slices the values of KernelPlan::pool, and the round constants, into shared
+/// memory.
 void emit_fill_pool(Emitter& out, const KernelPlan& plan) {
     out.line(
         "template <class Pool> NONCEGRID_DEVICE void fill_pool(const Word* job, const Word* held, Pool pool) "

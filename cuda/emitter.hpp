@@ -1,4 +1,4 @@
-// Writes programs as CUDA, to stand between the hand-written parts in cuda/kernels.
+// Writes a program as CUDA source, and joins it with the hand-written parts in cuda/kernels.
 #pragma once
 
 #include <string>
@@ -13,7 +13,8 @@ std::string emit_search_kernel(const KernelPlan& plan);
 /// The start of any kernel's source: grid/grid_math.hpp and kernels/operations.cuh.
 std::string kernel_prelude();
 
-/// A lowered program of one stage, as the function name(state, block, results, multipliers) over `Word`.
+/// A device function `name(state, block, results, multipliers)`, for the batch kernels. The program must be
+/// lowered and have all its work in stage xy. The source before the function must define `Word`.
 std::string emit_function(const std::string& name, const Program& program);
 
 }  // namespace noncegrid

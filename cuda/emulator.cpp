@@ -19,7 +19,8 @@ namespace {
 constexpr std::size_t kEmulatedLanes = 64;
 constexpr unsigned kWarp = 32;
 
-/// One warp on sliced words: a lane is a thread.
+/// Imitates one warp of a sliced kernel (see kernels/slices.cuh). Each of the interpreter's lanes is a
+/// thread.
 class SlicedWarp : public Interpreter<std::uint64_t> {
 public:
     explicit SlicedWarp(const Program& program) : Interpreter(program, kWarp) {}
@@ -30,8 +31,9 @@ public:
         }
     }
 
-    /// Gives the node a word for each candidate.
+    /// Gives the node a different word for each candidate.
     void fill_each(NodeId id, const std::array<std::uint64_t, kWarp>& words) {
+        // Transposes the words: bit c of bits[b] is bit b of candidate c's word.
         std::array<op::u32, 64> bits{};
         for (unsigned i = 0; i < bits.size() * kWarp; ++i) {
             bits[i / kWarp] |= static_cast<op::u32>(words[i % kWarp] >> i / kWarp & 1) << i % kWarp;
@@ -108,7 +110,7 @@ private:
     using Digits = std::array<Word, kMaxWindowWords + 1>;
     using Values = std::vector<Word>;
 
-    /// A thread with one of its candidates, and its registers.
+    /// A thread with one of its candidates, and the values that the x stage left for it.
     struct Holder {
         Dim3 thread;
         unsigned candidate;
@@ -133,6 +135,7 @@ private:
         return results;
     }
 
+    /// Runs the x stage for every thread of the blocks in column `block_x`.
     std::vector<Holder> hold_candidates(unsigned block_x) {
         const Dim3 block = geometry_.block;
         const SearchGrid& grid = geometry_.rectangle;

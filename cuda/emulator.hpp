@@ -1,4 +1,5 @@
-// Runs the GPU's program through the GPU's launch geometry, on the CPU.
+// The back end that imitates a GPU on the CPU. It interprets the GPU's program and shares out the work as the
+// kernel does, so a mistake in either shows without a GPU.
 #pragma once
 
 #include <memory>

@@ -12,8 +12,8 @@ struct KernelChoice {
     std::optional<Tuning> tuning;
     /// Replaces the block shape alone.
     std::optional<Dim3> block;
-    /// Always, or never, use the generic shape. Unset, a GPU uses it for work too small to repay a
-    /// compilation.
+    /// Always, or never, use the kernel of `generic_shape`. If unset, a GPU uses it for work that is too
+    /// small to be worth compiling a faster one.
     std::optional<bool> generic;
     /// Lowered by tests, to make launches overflow.
     std::size_t hit_capacity = 1 << 18;

@@ -9,14 +9,14 @@
 namespace noncegrid {
 namespace {
 
-/// A denormal double holds 53 bits, so two copies of a word must lose at least 11 of their 64.
+/// See op::rotate_by_fp64: it can't rotate by fewer bits than this.
 constexpr unsigned kLeastFp64Rotation = 11;
 /// Below the 48 KiB that every GPU gives a block.
 constexpr std::size_t kSharedBytes = 46 << 10;
 constexpr std::size_t kTileBytes = 40 << 10;
 constexpr std::size_t kWarpThreads = 32;
 
-/// The table of the same function, after its operands at two places have been swapped.
+/// The truth table that gives the same results as `table` once two of the operands have changed places.
 WideWord with_places_swapped(WideWord table, std::size_t first, std::size_t second) {
     std::array<WideWord, 3> columns{0xf0, 0xcc, 0xaa};
     std::swap(columns[first], columns[second]);
@@ -49,7 +49,8 @@ private:
         return static_cast<NodeId>(nodes_.size() - 1);
     }
 
-    /// 64-bit additions carry, and 64-bit rotations are two instructions: no trick applies to them.
+    /// Whether a node is worth special instructions: it runs for each hash, and has 32 bits. None of them
+    /// helps with 64 bits, where an addition carries and a rotation is two instructions.
     bool is_hot(NodeId node) const { return bits_ == 32 && nodes_[node].stage == Stage::xy; }
 
     NodeId lower_node(NodeId id) {
@@ -82,7 +83,8 @@ private:
                                term.unit});
             }
         }
-        // IMAD takes one operand that is not a register, and the 1 is that operand.
+        // Only one operand of an IMAD may be a constant or a kernel argument, and the factor 1 is that one.
+        // So both terms must be in registers, which literals and the job's values are not.
         const bool in_registers =
             std::min(nodes_[add.operands[0]].stage, nodes_[add.operands[1]].stage) > Stage::job;
         add.unit = tuning_.imad_adds && in_registers ? Unit::multiplier : Unit::integer;
@@ -97,7 +99,7 @@ private:
             return nested_sigma(value, shifts,
                                 hex_value(tuning_.round_styles[use.round % tuning_.round_styles.size()]));
         }
-        // σ1 takes the first three of the FP64 shifts, and σ0 the others.
+        // Of the shifts that the tuning moves to the FP64 unit, σ1 takes the first three and σ0 the rest.
         const unsigned wanted = is_hot(value) && shifts.third_is_shift ? tuning_.fp64_schedule_shifts : 0;
         unsigned left = shifts == Sha256::kOfNewWord ? wanted : wanted - std::min(wanted, 3U);
         const auto moved = [&](unsigned bits, bool is_shift) {
@@ -116,8 +118,8 @@ private:
                        kTruthTable<decltype(kParity)>});
     }
 
-    /// Σ(v) as rotr(v ^ rotr(v, …) ^ rotr(v, …), outer), so that the outer rotation can merge with an
-    /// addition.
+    /// Takes one rotation out of Σ, so that it can merge with the addition that follows. SHA-256's Σ1,
+    /// rotr(v, 6) ^ rotr(v, 11) ^ rotr(v, 25), becomes rotr(v ^ rotr(v, 5) ^ rotr(v, 19), 6).
     NodeId nested_sigma(NodeId value, Sigma shifts, unsigned style) {
         using namespace round_style;
         const bool of_e = shifts == Sha256::kOfE;
@@ -125,6 +127,8 @@ private:
         const unsigned by_fp64 = (style & (of_e ? kFp64InSigma1 : kFp64InSigma0)) != 0 ? 2
                                  : !of_e && (style & kHalfFp64InSigma0) != 0           ? 1
                                                                                        : 0;
+        // With the largest rotation outside, the inner ones are large enough for FP64, and Σ1's outer one is
+        // the rotate left by 7 that dp4a can do.
         const unsigned outer = by_dp4a || by_fp64 > 0 ? shifts.third : shifts.first;
         std::array<NodeId, 3> operands{value};
         std::size_t count = 0;
@@ -139,8 +143,8 @@ private:
         return append({Op::rotate, Stage::xy, {inner}, outer, by_dp4a ? Unit::multiplier : Unit::integer});
     }
 
-    /// An operand that the instruction before had in the same place comes from a cache, not from the
-    /// registers.
+    /// Reorders the operands, so that any that the last `logic` also read stands in the same place. The GPU
+    /// then takes it from a small cache, instead of reading the register again.
     void align_with_last_logic(Node& node) {
         for (std::size_t place = 0; place < node.operands.size(); ++place) {
             const auto found = std::find(node.operands.begin(), node.operands.end(), last_logic_[place]);
@@ -162,6 +166,7 @@ private:
     std::array<NodeId, 3> last_logic_{};
 };
 
+/// See KernelPlan::pool.
 std::vector<NodeId> pool_of(const Program& program) {
     std::vector<NodeId> pool;
     const auto read = [&](NodeId id) {
@@ -211,6 +216,7 @@ KernelPlan::KernelPlan(Shape given_shape, Tuning given_tuning)
              tuning.candidates_per_thread == 1),
       pool(sliced ? pool_of(program) : std::vector<NodeId>()),
       tile_rows(0) {
+    // `tile_rows` is still 0, so shared_bytes() counts only the pool.
     const std::size_t room = std::min(kTileBytes, kSharedBytes - shared_bytes());
     tile_rows = static_cast<unsigned>(std::min<std::size_t>(
         tuning.tile_rows, room / (program.row_words(Stage::y) * traits(shape.hash).word_bytes)));
@@ -228,6 +234,7 @@ InstructionCount count_instructions(const KernelPlan& plan, std::size_t tail_blo
                         : plan.shape.y_words == 0              ? Stage::x
                                                                : Stage::y;
     InstructionCount count;
+    // How often a node runs: once outside any loop, and then an entry for each open loop.
     std::vector<std::size_t> times{1};
     for (const NodeId id : plan.program.steps(stage)) {
         const Node& node = plan.program[id];

@@ -1,4 +1,5 @@
-// Gives each operation of a program the form that suits an NVIDIA GPU. No value changes, only the speed.
+// Lowering gives each operation of a program the form that suits an NVIDIA GPU. No value changes, only the
+// speed. kernels/operations.cuh has the instructions.
 #pragma once
 
 #include "codegen/program.hpp"
@@ -15,12 +16,14 @@ struct KernelPlan {
     Shape shape;
     Tuning tuning;
     Program program;
-    /// Whether the tuning asks for slices, and they apply.
+    /// Whether words are sliced across a warp (see kernels/slices.cuh): the tuning must ask for it, and the
+    /// hash and the block must allow it.
     bool sliced;
-    /// With slices: the values of x, the job and the literals that each hash reads. They lie in shared
-    /// memory, and the round constants after them.
+    /// Empty unless `sliced`. The literals, and the values of the job and of x, that each hash reads. They
+    /// are sliced once into shared memory, with the round constants after them.
     std::vector<NodeId> pool;
-    /// As many as the tuning asks for and the shared memory of every GPU holds.
+    /// The y in a tile: as many as the tuning asks for, or fewer if they would not fit every GPU's shared
+    /// memory.
     unsigned tile_rows;
 
     std::size_t pool_words() const {

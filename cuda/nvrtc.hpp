@@ -1,5 +1,6 @@
-// NVRTC, loaded on first use. It needs no GPU. Failures are thrown as ResourceError.
-// Of those installed, each architecture gets the first that suits it and this machine's driver.
+// NVRTC, NVIDIA's library that compiles CUDA at run time. It is loaded on first use, and needs no GPU. If
+// several versions are installed, each architecture gets the first that suits it and this machine's driver.
+// Failures are thrown as ResourceError.
 #pragma once
 
 #include <optional>
@@ -11,7 +12,7 @@
 
 namespace noncegrid::gpu {
 
-/// None that is installed suits. The message says how to get one.
+/// No installed NVRTC suits. The message says how to get one.
 class NoNvrtc : public ResourceError {
 public:
     explicit NoNvrtc(const std::string& message, const char* remedy = nullptr)
@@ -21,7 +22,8 @@ public:
     const char* package;
 };
 
-/// Such as "13.0". Without an architecture, that of the first NVRTC that suits the driver.
+/// The version that compiles for `architecture`, such as "13.0". Without an architecture, that of the first
+/// NVRTC that suits the driver.
 std::string nvrtc_version(std::optional<int> architecture = std::nullopt);
 
 /// Machine code for sm_`architecture`; or, for a GPU newer than NVRTC, PTX that the driver finishes.

@@ -1,4 +1,5 @@
-// A search kernel on its way from a shape to machine code, and the data that a launch hands to it.
+// The host's side of a search kernel: which tuning it gets, when it is worth compiling, and the data that a
+// launch hands to it.
 #pragma once
 
 #include <string>
@@ -18,9 +19,10 @@ Tuning preferred_tuning(const Shape& shape, const DeviceInfo& device);
 /// Returns whether the cache could be written.
 bool remember_tuning(const Shape& shape, const DeviceInfo& device, const Tuning& tuning);
 
-/// False for a list whose schedule can't be shared, which always runs on the generic kernel.
+/// Whether a kernel for the launch's own shape is ever worth compiling. It is not for a list of messages
+/// whose schedule can't be shared, which is left to the generic kernel.
 bool own_shape_helps(const Launch& launch);
-/// Whether the work on this launch's shape, done and expected, repays compiling a kernel for it.
+/// Whether there is enough work of this launch's shape, done and expected, to be worth compiling its kernel.
 bool repays_compilation(const Launch& launch, double hashes_so_far, const DeviceLimits& limits);
 
 /// These give bytes as the kernel reads them.
@@ -29,7 +31,7 @@ ByteView tail_bytes(const Frame& frame);
 Bytes pack_heads(const Launch& launch);
 Bytes pack_job_values(const Program& program, const Launch& launch);
 
-/// All but the pointers.
+/// The kernel's arguments, except for the pointers, which the caller sets.
 SearchArguments search_arguments(const Launch& launch, const SearchGeometry& geometry,
                                  std::size_t hit_capacity);
 

@@ -48,8 +48,8 @@ bool has_sha256_rounds(HashKind hash) {
 
 Tuning default_tuning(const Shape& shape, const GpuModel& gpu) {
     if (is_bitwise(shape.hash)) {
-        // Longer passes are faster for as long as the code for each hash fits the instruction cache, of about
-        // ten rounds.
+        // More rounds in each pass of a loop are faster, as long as all the code for a hash fits the
+        // instruction cache, which holds about ten rounds. A hash of several blocks has several loops to fit.
         const bool has_one_loop = shape.links.empty() && shape.tail == TailKind::none &&
                                   (shape.window_blocks == 1 || shape.shares_schedule());
         return {.block = {32, 4, 1},
@@ -67,7 +67,8 @@ Tuning default_tuning(const Shape& shape, const GpuModel& gpu) {
     // The winners of `bench tune` on an H100.
     const bool has_tail = shape.tail != TailKind::none;
     if (shape.hash == HashKind::sha1) {
-        // A y of several words has few symbols, as git's has, and then two x are slower.
+        // A y that spans several words has a small alphabet, as git's nonce has. Two candidates for each
+        // thread are slower there.
         const bool pairs_pay = shape.shares_schedule() && !has_tail && std::has_single_bit(shape.y_words);
         return {.candidates_per_thread = pairs_pay ? 2U : 1U};
     }

@@ -1,4 +1,5 @@
-// The generator's switches. None of them changes a result, only the speed.
+// A tuning is a setting of the switches with which a search kernel is generated. None of them changes a
+// result, only the speed. kernels/operations.cuh explains the instructions that they name.
 #pragma once
 
 #include <string>
@@ -28,7 +29,8 @@ struct Tuning {
     bool fuse_rotate = true;
     /// Write additions as a · 1 + b, which runs on the otherwise idle FMA pipe.
     bool imad_adds = true;
-    /// One hex digit of round_style bits for each round, repeated. It needs `fuse_rotate`.
+    /// A hex digit of round_style bits for each round, repeated: "044" gives kFp64InSigma0 to two rounds in
+    /// every three. It needs `fuse_rotate`.
     std::string round_styles = "0";
     /// How many of the six shifts in a SHA-256 schedule step run on the FP64 pipe: 0 to 5.
     unsigned fp64_schedule_shifts = 0;
@@ -45,8 +47,9 @@ struct Tuning {
     /// wide and one candidate for each thread.
     unsigned sliced_rounds = 0;
 
-    /// One word that names every switch, such as "1111-r14-s0-b256x1x1-t64-c1-m0". It ends in "-w" and
-    /// `sliced_rounds`, unless that is 0.
+    /// One word that names every switch, such as "1111-r14-s0-b256x1x1-t64-c1-m0". First come the four bools,
+    /// in their order above. Then r is round_styles, s fp64_schedule_shifts, b block, t tile_rows, c
+    /// candidates_per_thread and m resident_threads. It ends in "-w" and sliced_rounds, unless that is 0.
     std::string key() const;
     /// Reads a key. Throws InputError.
     static Tuning from_key(const std::string& key);

@@ -1,5 +1,9 @@
 // The operations of a generated program, each written so that it becomes the instruction that was meant.
 // Outside CUDA they are plain C++, so that tests can run the emitted source without a GPU.
+//
+// A hash's speed is limited by the integer ALU, which runs logic, shifts and additions. Several of these
+// operations do the same work on units that would otherwise be idle: the multiplier, also called the FMA
+// pipe, which runs IMAD, FMUL and dp4a; and the FP64 unit.
 #pragma once
 
 namespace noncegrid::op {
@@ -7,13 +11,15 @@ namespace noncegrid::op {
 using u32 = unsigned;
 using u64 = unsigned long long;
 
-/// Kernel arguments, so that the compiler can't fold a multiplication by them back into an ALU instruction.
+/// The numbers 1 and 128. They come as kernel arguments, since a compiler that knew them would turn the
+/// multiplications back into ALU instructions.
 struct Multipliers {
     u32 by_1;
     u32 by_128;
 };
 
-/// One IMAD. Written as C++, a chain of these is reordered until its additions land on the ALU again.
+/// a * factor + b, as one IMAD. Written as C++, a chain of these is reordered until its additions land on the
+/// ALU again.
 NONCEGRID_DEVICE u32 multiply_add(u32 a, u32 factor, u32 b) {
 #ifdef __CUDACC__
     asm("mad.lo.u32 %0, %1, %2, %3;" : "=r"(b) : "r"(a), "r"(factor), "r"(b));
@@ -64,6 +70,7 @@ NONCEGRID_DEVICE u64 logic(u64 a, u64 b, u64 c) {
     return joined(logic<Table>(low(a), low(b), low(c)), logic<Table>(high(a), high(b), high(c)));
 }
 
+/// The low 32 bits of the two halves, joined and shifted right by fewer than 32 bits.
 NONCEGRID_DEVICE u32 funnel(u32 low_half, u32 high_half, unsigned bits) {
 #ifdef __CUDACC__
     return __funnelshift_r(low_half, high_half, bits);
@@ -72,6 +79,7 @@ NONCEGRID_DEVICE u32 funnel(u32 low_half, u32 high_half, unsigned bits) {
 #endif
 }
 
+/// Rotations go to the right.
 NONCEGRID_DEVICE u32 rotate(u32 a, unsigned bits) {
     return funnel(a, a, bits);
 }
@@ -82,12 +90,14 @@ NONCEGRID_DEVICE u64 rotate(u64 a, unsigned bits) {
     return joined(funnel(first, second, bits % 32), funnel(second, first, bits % 32));
 }
 
-/// One LEA.HI, as long as the addition stays a plain one.
+/// The compiler makes this one instruction, LEA.HI, as long as the addition is a plain one and not an IMAD.
 NONCEGRID_DEVICE u32 rotate_add(u32 a, u32 b, unsigned bits) {
     return rotate(a, bits) + b;
 }
 
-/// The low word of a · factor / 2^bits, rounded down. The register pair (a, 0) is a denormal double.
+/// The low word of a * factor / 2^bits, rounded down. A double whose low word is a and whose high word is 0
+/// is the denormal number a * 2^-1074. The product is a whole multiple of 2^-1074 too, so no conversion is
+/// needed either way.
 NONCEGRID_DEVICE u32 scale_by_fp64(u32 a, u64 factor, unsigned bits) {
 #ifdef __CUDACC__
     const double scale = static_cast<double>(factor) / static_cast<double>(1ULL << bits);
@@ -101,13 +111,15 @@ NONCEGRID_DEVICE u32 shift_by_fp64(u32 a, unsigned bits) {
     return scale_by_fp64(a, 1, bits);
 }
 
-/// For 11 bits or more: the word is doubled into 64 bits, of which a double holds 53.
+/// Multiplying by 2^32 + 1 puts two copies of the word side by side, and shifting those rotates it. `bits`
+/// must be at least 11, so that what is left of the 64 bits fits a double's 53.
 NONCEGRID_DEVICE u32 rotate_by_fp64(u32 a, unsigned bits) {
     return scale_by_fp64(a, (1ULL << 32) + 1, bits);
 }
 
-/// rotl(a, 7) + b without the ALU. dp4a picks the top byte, and FMUL halves it as a denormal: no fast math!
-/// GPUs before sm_61 lack dp4a, and shift.
+/// rotl(a, 7) + b without the ALU, as a * 128 + b + (a >> 25). For the shift, dp4a picks the top byte, and
+/// FMUL halves it as a denormal float, which fast math would flush to zero. GPUs before sm_61 lack dp4a, and
+/// use a plain shift.
 NONCEGRID_DEVICE u32 rotate_add_by_dp4a(u32 a, u32 b, Multipliers times) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 610
     // NVRTC 11.8 and 12.0 can't link __dp4a.

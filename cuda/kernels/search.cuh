@@ -1,18 +1,25 @@
-// The 2D search kernel. x is a candidate message, which one thread holds as its hash state. y is the nonce's
-// low digits: the threads of a block split the work that depends on y alone, leave it in shared memory, and
-// then each hashes its own candidates with every y.
+// The 2D search kernel. It hashes every candidate, which is one x of one message, with every y.
+// grid/frame.hpp explains x and y, and grid/grid_math.hpp shows how they are shared out. In each thread
+// block:
 //
-// The generator puts `Word`, the k-constants and the functions for_x, for_y and for_xy in front of this file.
+//   for_x    each thread does the work that depends on x alone, and keeps the results in registers
+//   for_y    the threads split the work for a tile of y, and leave a row for each y in shared memory
+//   for_xy   each thread finishes the hashes of its candidates with those rows; a result of 0 is a hit
+//
+// The last two repeat for each tile. cuda/emitter.cpp puts these three functions, `Word` and constants such
+// as kBlockX in front of this file.
 
 namespace noncegrid {
 
 constexpr unsigned kThreads = kBlockX * kBlockY * kBlockZ;
 
+/// What the host has computed for this launch: the exports of the program's job stage.
 struct JobValues {
     Word words[kJobValues];
 };
 
-/// The window's words with only the digits of `value` in them, and one more word that stays zero.
+/// Writes the digits of `value` into `words`, which stand for the window and start as zeros. WordMask has a
+/// bit for each word that a digit may lie in. The last word lies past the window, and stays zero.
 template <op::u64 WordMask>
 NONCEGRID_DEVICE void write_digits(const DeviceDigit* digits, unsigned count, unsigned value,
                                    Word (&words)[kDigitWords]) {
@@ -48,7 +55,8 @@ extern "C" __global__ void __launch_bounds__(kThreads, kResidentBlocks)
         return candidate_of(blockIdx.x, kBlockX, thread.x, kPerThread, nth);
     };
 
-    // A barrier at which one thread looks, so that all leave together.
+    // A barrier that also tells whether the host has aborted the launch. Only one thread reads the flag, so
+    // all get the same answer and leave together.
     const auto meet_and_see_abort = [&] {
         return __syncthreads_or(thread_rank(thread, block) == 0 && *arguments.aborted >= arguments.number);
     };
@@ -70,7 +78,8 @@ extern "C" __global__ void __launch_bounds__(kThreads, kResidentBlocks)
     }
 
 #if NONCEGRID_POOL_WORDS > 0
-    // The words are sliced, so the threads of a warp need each other, and all of them hash.
+    // With sliced words (see slices.cuh) the threads of a warp need each other, so even one without a
+    // candidate has to hash.
     __shared__ Word pool[NONCEGRID_POOL_WORDS][32];
     fill_pool(job.words, held[0], op::Pool<kBlockY * kBlockZ>{pool, first_row_of(thread, block)});
     const op::Ring ring;
@@ -113,7 +122,7 @@ extern "C" __global__ void __launch_bounds__(kThreads, kResidentBlocks)
                 }
             }
         }
-        // Here, and not at the barrier above: there it costs SHA-256 1%.
+        // The flag is read at this barrier, since at the one after for_y it slows SHA-256 by 1%.
         if (meet_and_see_abort()) {
             return;
         }

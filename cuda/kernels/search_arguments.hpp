@@ -3,6 +3,7 @@
 
 namespace noncegrid {
 
+/// A Digit of grid/frame.hpp, with its alphabet written out.
 struct DeviceDigit {
     unsigned radix;
     unsigned word;
@@ -10,6 +11,7 @@ struct DeviceDigit {
     unsigned char symbols[256];
 };
 
+/// The same as a GridHit of grid/launch.hpp.
 struct DeviceHit {
     unsigned candidate;
     unsigned y;
@@ -21,16 +23,19 @@ struct SearchArguments {
     const DeviceDigit* digits;
     unsigned x_digits;
     unsigned y_digits;
-    /// Words: each message's midstate and first block, and a row for each block of the tail.
+    /// For each message, the words of its midstate and then those of the window's first block.
     const void* heads;
+    /// The frame's tail table, with a row for each block.
     const void* tail;
     unsigned tail_blocks;
-    /// The first entry's `candidate` counts the hits, those that found no room included. They follow it.
+    /// hits[0].candidate counts the hits, even those that found no room. The hits themselves start at
+    /// hits[1].
     DeviceHit* hits;
     unsigned hit_capacity;
-    /// The launch ends early once `*aborted` reaches its `number`.
+    /// Launches are numbered from 1. This one ends early once `*aborted` is at least its `number`.
     const volatile unsigned long long* aborted;
     unsigned long long number;
+    /// 1 and 128, for op::Multipliers.
     unsigned one;
     unsigned one_shifted_by_7;
 };

@@ -1,13 +1,14 @@
-// Words sliced across a warp, for a hash of only logic and rotations. A warp hashes 32 candidates together.
-// Thread t holds bits 2t and 2t + 1 of each 64-bit word, as the low and the high half of its `Word`; bit c of
-// a half belongs to candidate c.
+// Words sliced across a warp, for a hash of only logic and rotations, such as Keccak. Instead of each thread
+// hashing one candidate, a warp's 32 threads hash 32 candidates together. Thread t holds bits 2t and 2t + 1
+// of each 64-bit word, as the low and the high half of its `Word`; bit c of a half belongs to candidate c.
 //
-//                      thread 0            thread 1        …
-//   low half     bit 0 of c0…c31     bit 2 of c0…c31
-//   high half    bit 1 of c0…c31     bit 3 of c0…c31
+//                      thread 0               thread 1         ...
+//   low half     bit 0 of c0 to c31     bit 2 of c0 to c31
+//   high half    bit 1 of c0 to c31     bit 3 of c0 to c31
 //
-// Logic is unchanged. A rotation only moves halves between threads, so it leaves the integer ALU for the
-// shuffle unit. It follows operations.cuh, and the emulator runs its first part too.
+// Logic works on slices unchanged. A rotation only moves halves between threads, so it runs on the shuffle
+// unit and leaves the integer ALU free. This file comes after operations.cuh. The emulator runs its first
+// part too.
 #pragma once
 
 namespace noncegrid::op {
@@ -21,7 +22,7 @@ NONCEGRID_DEVICE u64 spread(u64 word, unsigned thread) {
     return joined(copies(2 * thread), copies(2 * thread + 1));
 }
 
-/// A thread's slices of a word that differs. `of_all(bit)` gathers that bit from the 32 candidates.
+/// A thread's slices of a word that differs between candidates. `of_all(bit)` gathers that bit from all 32.
 template <class Gather>
 NONCEGRID_DEVICE u64 sliced(unsigned thread, Gather of_all) {
     u64 slices = 0;
@@ -33,16 +34,17 @@ NONCEGRID_DEVICE u64 sliced(unsigned thread, Gather of_all) {
     return slices;
 }
 
-/// A thread's slices of rotr(word, bits). `read(is_high, ahead)` gives a half of the thread `ahead` places
-/// on.
+/// A thread's slices of rotr(word, bits). `read(is_high, ahead)` gives a half of the thread that is `ahead`
+/// places on, around the warp. For a rotation by 3, thread 0 needs bits 3 and 4: the high half of thread 1,
+/// and the low half of thread 2.
 template <class Halves, class Read>
 NONCEGRID_DEVICE Halves rotated(unsigned bits, Read read) {
     return {read(bits % 2 == 1, bits / 2), read(bits % 2 == 0, (bits + 1) / 2 % 32)};
 }
 
 #ifndef NONCEGRID_EMULATOR
-/// The halves as values of their own. As one 64-bit value they would sit in a pair of registers, and all the
-/// operands of an instruction would then lie in one bank.
+/// A thread's two halves, as separate values. As one 64-bit value they would sit in a pair of registers, and
+/// all the operands of an instruction would then lie in the same register bank, which is slower to read.
 struct Slices {
     u32 even;
     u32 odd;
@@ -66,13 +68,13 @@ NONCEGRID_DEVICE Slices logic(Slices a, Slices b, Slices c) {
     return {logic<Table>(a.even, b.even, c.even), logic<Table>(a.odd, b.odd, c.odd)};
 }
 
-/// The threads that are 0 to 31 places ahead of this one.
+/// The numbers of the threads that are 0 to 31 places ahead of this one, around the warp.
 struct Ring {
     u32 ahead[32];
 
     NONCEGRID_DEVICE Ring() {
-        // By a shuffle, so that each stays in a register. The compiler would repeat an addition in every
-        // round.
+        // The numbers come from a shuffle so that each stays in a register. If they came from an addition,
+        // the compiler would repeat it in every round.
         NONCEGRID_UNROLL
         for (unsigned places = 0; places < 32; ++places) {
             ahead[places] = __shfl_sync(~0U, threadIdx.x, threadIdx.x + places);
@@ -96,12 +98,14 @@ NONCEGRID_DEVICE u32 any_own_bit(Slices slices) {
     return any >> threadIdx.x & 1;
 }
 
-/// Sliced words in shared memory. A block's warps have the same candidates, so each fills some of the places.
+/// The sliced words that every hash reads, in shared memory: a row for each word, and a column for each
+/// thread of a warp. All warps of a block have the same candidates, so they share the filling of the rows.
 template <unsigned Warps>
 struct Pool {
     u64 (*words)[32];
     unsigned warp;
 
+    /// For a word of which each thread has its own candidate's value.
     NONCEGRID_DEVICE void put_own(unsigned place, u64 word) const {
         if (place % Warps == warp) {
             words[place][threadIdx.x] =
@@ -109,6 +113,7 @@ struct Pool {
         }
     }
 
+    /// For a word that is the same for all candidates.
     NONCEGRID_DEVICE void put_common(unsigned place, u64 word) const {
         if (place % Warps == warp) {
             words[place][threadIdx.x] = spread(word, threadIdx.x);

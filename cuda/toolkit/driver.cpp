@@ -36,11 +36,13 @@ void* driver_library() {
     return library;
 }
 
+/// The driver's function `name`, looked up the first time that this line runs.
 #define NONCEGRID_DRIVER(name)                                              \
     [] {                                                                    \
         static const auto found = NONCEGRID_SYMBOL(driver_library(), name); \
         return found;                                                       \
     }()
+/// Calls that function, and throws if it fails.
 #define NONCEGRID_CUDA(name, ...) check_cuda(NONCEGRID_DRIVER(name)(__VA_ARGS__), #name)
 
 void check_cuda(api::Result result, const char* call) {
@@ -118,8 +120,8 @@ private:
     decltype(&api::cuCtxPopCurrent_v2) pop_ = NONCEGRID_DRIVER(cuCtxPopCurrent_v2);
 };
 
-/// `release` runs in the context. Its result goes unchecked: a failed device fails that too, and has been
-/// reported.
+/// A handle that frees `object` by calling `release`, with the context current. The result goes unchecked: it
+/// fails on a device that has failed, and that has been reported already.
 template <class Release>
 Handle owned(const Handle& context, void* object, Release release) {
     return {object, [context, release, push = NONCEGRID_DRIVER(cuCtxPushCurrent_v2),

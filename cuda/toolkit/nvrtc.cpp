@@ -79,7 +79,7 @@ std::optional<NvrtcPackage> this_systems_package() {
         "{}; install the NVRTC of CUDA {}, and set CUDA_HOME to the folder above its lib", cause, *major));
 }
 
-/// In the order in which they are tried. Each ends in a slash, but for "", which is the loader's own path.
+/// Where to look for NVRTC, in order. Each ends in a slash, except "", which leaves the search to the loader.
 std::vector<std::string> nvrtc_folders() {
     std::vector<std::string> folders;
     const auto add = [&](const std::string& root) {
@@ -109,7 +109,8 @@ void require_suitable(const NvrtcLibrary& nvrtc, const CodeTarget& target) {
         throw ResourceError(
             fmt::format("{} can't compile the kernels for sm_{}", name, *target.architecture));
     }
-    // A driver loads the machine code of its whole major version, but no PTX that is newer than itself.
+    // A driver loads machine code from any NVRTC of its major version or an older one. PTX, which a GPU newer
+    // than NVRTC needs, must come from an NVRTC that is no newer than the driver.
     const bool needs_ptx =
         target.architecture && nvrtc.target_for(*target.architecture) != target.architecture;
     const int least_driver = needs_ptx ? nvrtc.version() : nvrtc.version() / 1000 * 1000;

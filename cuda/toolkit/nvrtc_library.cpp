@@ -18,7 +18,8 @@ NvrtcLibrary::NvrtcLibrary(void* handle) : handle_(handle, dlclose) {
     NONCEGRID_NVRTC(nvrtcGetNumSupportedArchs, &count);
     architectures_.resize(count);
     NONCEGRID_NVRTC(nvrtcGetSupportedArchs, architectures_.data());
-    // A trial takes longer than a short search, so only a library that looks incomplete gets one.
+    // Without its builtins library NVRTC may be unable to compile, so try an empty kernel, which throws if
+    // so. That takes longer than a short search, so a complete install is not tried.
     if (!load_builtins()) {
         compile("__global__ void nothing() {}", architectures_.at(0), {});
     }

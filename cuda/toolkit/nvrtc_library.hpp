@@ -17,9 +17,9 @@ public:
 
     /// Such as 12020 for 12.2, as the driver counts.
     int version() const { return version_; }
-    /// The newest that it compiles for and that a GPU of `architecture` runs.
+    /// The newest architecture that this NVRTC compiles for and that is no newer than `architecture`, if any.
     std::optional<int> target_for(int architecture) const;
-    /// `architecture` must have a target.
+    /// `target_for(architecture)` must have a value.
     Bytes compile(const std::string& source, int architecture, const std::vector<std::string>& options) const;
 
 private:
@@ -40,7 +40,7 @@ struct CodeTarget {
     friend auto operator<=>(const CodeTarget&, const CodeTarget&) = default;
 };
 
-/// The first that suits `target`, which stays loaded. Throws NoNvrtc.
+/// The first installed NVRTC that suits `target`. It stays loaded. Throws NoNvrtc.
 const NvrtcLibrary& choose_nvrtc(const CodeTarget& target);
 
 }  // namespace noncegrid::gpu
