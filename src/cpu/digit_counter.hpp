@@ -1,4 +1,4 @@
-// Counts along an axis of the grid.
+// Counts through the values of x or y like an odometer, keeping their digits as the hash reads them.
 #pragma once
 
 #include <array>
@@ -30,10 +30,11 @@ public:
         value_ = value;
     }
 
+    /// What the present value adds to word `i` of the window.
     WideWord word(std::size_t i) const { return words_[i]; }
 
 private:
-    /// Returns false if the digit carries.
+    /// Moves digit `i` on by one. Returns false if it wraps around, and so carries into the next.
     bool step(std::size_t i) {
         const bool has_room = places_[i] + 1 < axis_.digits[i].alphabet.radix();
         set(i, has_room ? places_[i] + 1 : 0);

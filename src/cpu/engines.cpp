@@ -42,8 +42,8 @@ std::unique_ptr<ShaKernel> make_sha_ni_kernel(HashKind hash) {
 }
 #endif
 
-/// Fastest first, for SHA-256. The order is fixed: a timing short enough to go unnoticed would mostly measure
-/// how long the wide units take to wake.
+/// Fastest first, for SHA-256. The order is fixed and not timed: a timing short enough to go unnoticed would
+/// mostly measure how long the processor takes to power up its wide vector units.
 std::vector<CpuEngine> list_engines() {
     const std::vector<HashKind> all(all_hashes().begin(), all_hashes().end());
     std::vector<CpuEngine> engines;
@@ -60,7 +60,8 @@ std::vector<CpuEngine> list_engines() {
         {{"avx2", "256-bit vectors", __builtin_cpu_supports("avx2") != 0, all},
          {"avx2", avx2_lane_kernel, make_avx2_kernel}},
     };
-    // Mixing needs a pair of SHA rounds every cycle, as Zen 4 has. Intel's processors take three cycles.
+    // `mixed` beats `avx512` only where the SHA extensions run a pair of rounds every cycle, as on Zen 4.
+    // Intel's processors take three cycles.
     if (!__builtin_cpu_is("amdfam19h")) {
         std::swap(engines[0], engines[1]);
     }
@@ -107,7 +108,7 @@ std::vector<EngineInfo> cpu_engines() {
 std::string fastest_engine(const std::vector<EngineInfo>& engines, HashKind hash) {
     std::string fastest;
     for (const EngineInfo& engine : engines) {
-        // SHA-1's rounds are so cheap in lanes that AVX2 beats its own instructions.
+        // SHA-1's rounds are so cheap in vector lanes that AVX2 beats the SHA extensions.
         const bool overtakes = hash == HashKind::sha1 && fastest == "sha-ni" && engine.name == "avx2";
         if (engine.usable && has_hash(engine, hash) && (fastest.empty() || overtakes)) {
             fastest = engine.name;

@@ -1,4 +1,5 @@
-// The CPU back end: its engines, and the choice between them.
+// The CPU back end, and its choice of engine. An engine is the hashing code for one instruction set, or for a
+// mix of two.
 #pragma once
 
 #include <memory>

@@ -22,12 +22,14 @@ public:
 
     LaunchPolicy launch_policy(HashKind hash) const override {
         const ForOneHash& own = of(hash);
-        // A launch is small, and needs many x as well to repay the work for each y. The lane kernel lays only
-        // y across its lanes.
+        // A CPU's launch is small, so y is kept short enough to leave many x to share the work for each y.
+        // The lane kernel fills its lanes with y alone, so there a long tail must not shrink y.
         return {.split = {.most_y = 1 << 14, .long_tail_shrinks_y = own.sha != nullptr},
                 .launch_blocks = kLaunchSeconds * own.recent_blocks / own.recent_seconds};
     }
 
+    /// Nothing needs compiling. The number names the kernel and the path through its code, so that each path
+    /// gets a known-answer test of its own.
     std::optional<std::uint64_t> prepare(const Launch& launch) override {
         const ShaKernel* sha = sha_kernel_for(*launch.frame);
         const std::uint64_t kind =
@@ -63,8 +65,8 @@ private:
         EngineKernels engine;
         std::unique_ptr<ShaKernel> sha;
         std::unique_ptr<ShaKernel> sha_for_rounds;
-        /// Fading sums over the last launches. Engines, processors and shapes differ too much for a fixed
-        /// size.
+        /// The time and work of recent launches, with older ones counting for less. Their ratio sizes the
+        /// next launch: engines, processors and shapes differ too much for a fixed size.
         double recent_seconds = 1e-3;
         double recent_blocks = kFirstBlocksPerSecond * recent_seconds;
     };

@@ -14,10 +14,12 @@ namespace noncegrid {
 
 struct EngineKernels {
     std::string name;
+    /// The general kernel, which can run any launch.
     LaneKernel (*lanes)(HashKind);
-    /// It takes the launches that it can.
+    /// The tuned kernel, or null for a hash that has none. It is preferred for every launch that it can run.
     std::unique_ptr<ShaKernel> (*sha)(HashKind);
-    /// If set, it takes those of them with a block whose schedule is shared or constant.
+    /// If set, it replaces `sha` for launches that have a shared schedule or a tail, and so are mostly
+    /// rounds.
     std::unique_ptr<ShaKernel> (*sha_for_rounds)(HashKind) = nullptr;
 };
 

@@ -9,10 +9,12 @@
 namespace noncegrid {
 namespace {
 
-/// The blocks in a tile, for each x: enough to repay that x's own work, and few enough for a prompt stop.
+/// The blocks hashed for one x over one tile: enough that the x's own work hardly counts, and few enough for
+/// a prompt stop.
 constexpr std::size_t kTileBlocks = 4096;
 
-/// What `count` values of y add to their words, in the order of LaneTask::y_digits.
+/// What `count` values of y add to their words, in the order of LaneTask::y_digits. With 4 lanes, and digits
+/// in two words a and b, that is a0 a1 a2 a3 b0 b1 b2 b3 for the first four values, then a4 to a7, and so on.
 template <class Word>
 std::vector<Word> y_digits_of(const Axis& y, std::uint32_t first, std::size_t count, std::size_t lanes) {
     const WordSet words = y.word_mask();

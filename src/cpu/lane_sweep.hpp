@@ -1,4 +1,5 @@
-// Runs a launch on the lane kernel that serves any hash.
+// Runs a launch on the lane kernel, the general code that serves any hash, with one y in each lane of a
+// vector.
 #pragma once
 
 #include <stop_token>
@@ -8,10 +9,11 @@
 
 namespace noncegrid {
 
-/// A number for all that steers the kernel through its code.
+/// A number that differs between launches that take different paths through the kernel's code.
 std::uint64_t lane_code_path(const Launch& launch);
 
-/// Takes a tile of y at a time, against each x in turn. `stop` cuts it short.
+/// Prepares a tile, which is a run of y values, hashes it with each x in turn, and goes on to the next tile.
+/// `stop` cuts it short.
 std::vector<GridHit> sweep_lanes(const LaneKernel& kernel, const Launch& launch, const std::stop_token& stop);
 
 }  // namespace noncegrid

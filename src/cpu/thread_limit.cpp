@@ -33,7 +33,8 @@ std::string own_cgroup(const std::string& root, bool version2) {
     return "";
 }
 
-/// No quota is written as "max" in version 2, and as -1 in version 1.
+/// The quota of the cgroup in `folder`, in CPUs. One without a quota has "max" there in version 2, and -1 in
+/// version 1.
 double quota_in(const std::string& folder, bool version2) {
     double quota = 0;
     double period = 0;
@@ -46,7 +47,8 @@ double quota_in(const std::string& folder, bool version2) {
     return quota > 0 && period > 0 ? quota / period : kNoQuota;
 }
 
-/// `line` is one of mountinfo: ID PARENT DEVICE TOP MOUNT_POINT OPTIONS… - TYPE SOURCE CONTROLLERS.
+/// The tightest quota on this process's cgroup and its parents under one mount. `line` is from mountinfo: ID
+/// PARENT DEVICE TOP MOUNT_POINT OPTIONS… - TYPE SOURCE CONTROLLERS.
 double quota_of_mount(const std::string& root, const std::string& line) {
     std::istringstream fields(line);
     std::string skipped, top, mount_point, type, controllers;

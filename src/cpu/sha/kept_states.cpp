@@ -8,6 +8,8 @@ namespace {
 /// The states of this many x take 4 MiB with SHA-256.
 constexpr std::uint32_t kMostKeptX = 1 << 16;
 
+/// Whether the launches that follow this one are likely to need the same states, and those are few enough to
+/// keep.
 bool repeats_every_x(const Launch& launch) {
     const Frame& frame = *launch.frame;
     return frame.x_is_low && frame.shares_schedule() && launch.heads.size() == 1 &&

@@ -1,5 +1,6 @@
-// Where x is the low axis, as with version rolling, each launch has every x and only a few y. Hashing x's
-// block again for each would cost a tenth of the time, so its states are kept, once for all threads.
+// A cache of the hash states that x's block gives. Where x is the low axis, as with version rolling, each
+// launch has every x and only a few y. Hashing x's block again in each launch would cost a tenth of the time,
+// so the states are kept, once for all threads.
 #pragma once
 
 #include <array>
@@ -21,7 +22,8 @@ class KeptStates {
     };
 
 public:
-    /// One launch's use of them. It reads a table, or fills one, or does neither while another thread fills.
+    /// One launch's use of the cache. It reads a table that has its states, or else fills a new one. It does
+    /// neither if the launch doesn't suit the cache, or while another thread is filling.
     class Visit {
     public:
         Visit(KeptStates& kept, const Launch& launch, bool x_across_lanes, std::size_t lanes);
@@ -42,7 +44,8 @@ public:
 
 private:
     std::mutex tables_mutex_;
-    /// Newest first. When the job's digits carry, threads work on both sides for a while.
+    /// Newest first. There are two because when the nonce's fixed digits change, some threads are still on
+    /// the old ones while others have begun the new.
     std::array<std::shared_ptr<const Table>, 2> tables_;
     std::mutex filling_mutex_;
 };

@@ -1,9 +1,20 @@
-// The tuned code for SHA-1 and SHA-2, which stands in for the general lane kernel. It hashes a group of x
-// against a group of y, lane by lane. One axis lies across the lanes; a single value of the other is spread
-// to all of them.
+// The interface of the tuned kernels for SHA-1 and SHA-2, which stand in for the general lane kernel.
 //
-// Like the files of ../kernels, it is compiled for one instruction set, and must keep to lane_kernel.hpp's
-// rule.
+// A kernel computes several hashes at once, one in each lane. One axis, usually x, lies across the lanes. A
+// group is as many of its values as there are lanes, and a tile is the groups that are prepared at once. A
+// sweep spreads one value of the other axis to all the lanes, and hashes the whole tile with it. With 4
+// lanes:
+//
+//               group 0       group 1
+//   the tile    x0 x1 x2 x3   x4 x5 x6 x7   ...
+//   one sweep   y0 y0 y0 y0   y0 y0 y0 y0
+//   the next    y1 y1 y1 y1   y1 y1 y1 y1
+//
+// The live block is the first block of the window with a digit of y. A window block before it is called
+// early, and one after it late. W + K is a round's input: its word of the schedule plus its constant.
+//
+// Like the files of ../kernels, each kernel is compiled for one instruction set, and must keep to the rule at
+// the top of lane_kernel.hpp.
 #pragma once
 
 #include <array>
@@ -18,10 +29,10 @@ namespace noncegrid {
 
 inline constexpr std::size_t kShaBlockWords = 16;
 inline constexpr std::size_t kMostLanes = 32;
-/// The values that are prepared at once for the axis across the lanes. Their states fit the L1 cache.
+/// The most values in a tile. Their states fit the L1 cache.
 inline constexpr std::size_t kTileValues = 512;
 
-/// A launch's shape and constants. The live block is the first of the window with a digit of y.
+/// What stays the same throughout a launch.
 struct ShaTask {
     bool x_across_lanes = true;
     /// The live block is the second, so the first is hashed once for each x.
@@ -46,7 +57,7 @@ struct ShaTask {
     std::size_t probe = 0;
 };
 
-/// A value of one axis for each lane.
+/// What a kernel needs to load one group: a value of x, or of y, for each lane.
 struct Seeds {
     /// Bit w is set if `digits[w]` is in use; the other rows are zero.
     std::uint32_t digit_words = 0;
@@ -63,14 +74,15 @@ public:
 
     virtual std::size_t lanes() const = 0;
     virtual void begin(const ShaTask& task) = 0;
-    /// Do the work that depends on one axis alone. The axis across the lanes has kTileValues / lanes()
-    /// groups, and the other only group 0.
+    /// These do the work that depends on one axis alone. The axis across the lanes has up to kTileValues /
+    /// lanes() groups, and the other only group 0.
     virtual void load_x(std::size_t group, const Seeds& seeds) = 0;
     virtual void load_y(std::size_t group, const Seeds& seeds) = 0;
-    /// With a shared schedule, `load_x` leaves only these bytes. A copy of them can stand in for it.
+    /// The bytes of a group's states. With a shared schedule they are all that a sweep needs from `load_x`,
+    /// so restoring a copy of them can stand in for that call.
     virtual std::span<std::byte> x_states(std::size_t group) = 0;
-    /// Hashes `groups` groups against one lane of the other axis. Sets a bit in `passed[group]` for each lane
-    /// that passes the filter, and returns whether any did.
+    /// Hashes the first `groups` groups with the other axis's value in `lane`. Sets a bit in `passed[group]`
+    /// for each lane that passes the filter, and returns whether any did.
     virtual bool sweep(std::size_t lane, std::size_t groups, std::uint32_t* passed) = 0;
 };
 
@@ -81,6 +93,7 @@ std::unique_ptr<ShaKernel> make_avx512_kernel(HashKind hash);
 std::unique_ptr<ShaKernel> make_sha_ni_sha1_kernel();
 std::unique_ptr<ShaKernel> make_sha_ni_sha256_kernel();
 
+/// The hash states that are computed once for each x.
 template <class State>
 struct XStates {
     /// Before the live block.
@@ -89,10 +102,11 @@ struct XStates {
     State hoisted;
 };
 
-/// Where the axis that is not across the lanes keeps its one value, spread to all of them.
+/// The axis that is not across the lanes loads only group 0. This spare group holds the value being swept,
+/// copied to every lane.
 inline constexpr std::size_t kSpreadGroup = 1;
 
-/// The groups of one axis against the spread value of the other.
+/// One sweep: the groups of one axis against the spread value of the other. `x_moves` if the groups are x's.
 template <class XGroup, class YGroup>
 struct Sweep {
     const XGroup* xs;

@@ -1,5 +1,6 @@
-// What the two SHA-NI hashers have in common. Their instructions have only the SSE encoding, and mixing that
-// with AVX costs hundreds of cycles a switch, so these files are compiled without AVX.
+// What the two hashers for x86's SHA extensions (SHA-NI) have in common. Those instructions have only the SSE
+// encoding, and mixing that with AVX costs hundreds of cycles a switch, so these files are compiled without
+// AVX.
 #pragma once
 
 #include <immintrin.h>

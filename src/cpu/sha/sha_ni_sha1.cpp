@@ -1,5 +1,5 @@
-// SHA-1 with the SHA extensions. Its schedule is linear, so a block's is that of x's bytes XOR that of y's,
-// and the hot loop computes none.
+// SHA-1 with the SHA extensions. Its schedule is made of XORs and rotations alone, so a block's schedule is
+// that of x's bytes XOR that of y's. Each is computed once, and the hot loop only XORs them.
 #include <utility>
 
 #include "cpu/sha/sha_ni.hpp"
@@ -8,12 +8,13 @@
 namespace noncegrid {
 namespace {
 
+/// The hashes that are interleaved, to hide each one's latency. They are the lanes of kernel.hpp.
 constexpr std::size_t kStreams = 4;
-/// One instruction runs a quad of rounds.
+/// One instruction runs four rounds, a quad, on four words of the schedule.
 constexpr std::size_t kQuads = 20;
 
-/// The instructions keep the first of four words in the highest lane. e is kept there as the a that it came
-/// from, before its rotation; the lanes below it mean nothing.
+/// The instructions keep the first of four words in a register's highest place. They don't keep e itself, but
+/// the a of four rounds before, which a rotation turns into e. The other words of `e_source` mean nothing.
 struct State {
     Quad abcd;
     Quad e_source;
@@ -26,7 +27,7 @@ Quad reversed(Quad words) {
     return quad(_mm_shuffle_epi32(raw(words), 0x1b));
 }
 
-/// `words`, with e added to the highest lane.
+/// `words`, with e added to the one in the highest place.
 Quad plus_e(const State& state, Quad words) {
     return quad(_mm_sha1nexte_epu32(raw(state.e_source), raw(words)));
 }
@@ -73,7 +74,7 @@ class Sha1Hasher {
 public:
     static constexpr std::size_t kLanes = kStreams;
 
-    /// One axis's share of the schedules.
+    /// One axis's share of the schedules of the live block and the late block.
     struct Lane {
         Schedule live;
         Schedule late;
@@ -135,6 +136,7 @@ public:
     std::uint32_t hash(const XGroup& x, const YGroup& y) const {
         States states;
         hash_live_block_(states, x, y);
+        // If this was the last block, four words of the digest usually rule out the whole group.
         if (!task_.has_late_block && task_.tail_blocks == 0 && !any_abcd_passes(x, states)) {
             return 0;
         }
@@ -174,6 +176,8 @@ private:
         }
     }
 
+    /// The live block's rounds, after those that `load_x` ran. There is a copy for each place where y may
+    /// start.
     template <std::size_t kHoistedQuads, bool kShared>
     [[gnu::flatten]] static void live_block(States& out, const XGroup& x, const YGroup& y) {
         States states;

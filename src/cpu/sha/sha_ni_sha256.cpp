@@ -1,5 +1,6 @@
-// SHA-256 with the SHA extensions. A lane is a stream of its own. Each block of the message is one pass over
-// the tile, so that a group's schedules can be made while the group before it runs its rounds.
+// SHA-256 with the SHA extensions. Each lane of kernel.hpp is a stream: a hash in registers of its own. A
+// sweep makes one pass over the tile for each block of the message, so that a group's schedules can be made
+// while the group before it runs its rounds.
 #include <cstring>
 #include <utility>
 
@@ -16,16 +17,22 @@ constexpr State kInitial{
 /// Where a State keeps each word of the digest.
 constexpr std::array<std::size_t, 8> kPlaceOfWord{3, 2, 7, 6, 1, 0, 5, 4};
 
+/// What is computed once for one x, besides its states.
 struct XLane {
+    /// The live block, without y's digits.
     Window block;
-    /// `old_terms` of quads 4 to 6, and all of quad 4: right as far as y doesn't reach them.
+    /// `old_terms` of schedule quads 4 to 6, and then all of quad 4, computed without y. A pass uses only
+    /// those that y can't change.
     std::array<Quad, 3> old;
     Quad fifth;
     Window late_block;
 };
 
+/// What is computed once for one y.
 struct YLane {
-    /// What y adds to a and e, if its first word ends the last hoisted pair: that round is linear in it.
+    /// Rounds are hoisted in pairs. If y's first word is the second of a pair, that pair is hoisted too,
+    /// without y. Adding y's digits to a and e then puts it right, and this is what to add. Otherwise it is
+    /// zero.
     Quad lead;
     Window block;
     Window late_block;
@@ -46,7 +53,7 @@ Window read_block(const std::uint64_t* block, const Seeds& seeds, std::size_t la
                read_digits(seeds, lane, place));
 }
 
-/// The block that hashes a digest.
+/// The padded block for the second hash of double SHA-256.
 [[gnu::always_inline]] inline Window digest_block(const State& digest) {
     const __m128i abef = raw(digest.abef);
     const __m128i cdgh = raw(digest.cdgh);
@@ -171,6 +178,7 @@ private:
         }
     }
 
+    /// Does as much of the live block as can be done without y.
     void hoist(XLane& lane, State state, State& hoisted) const {
         for (std::size_t pair = 0; pair < hoisted_pairs_; ++pair) {
             const Quad inputs = lane.block[pair / 2] + constants(pair / 2);
@@ -183,8 +191,8 @@ private:
         }
     }
 
-    /// A pass whose schedules are in memory. `before(group, stream)` is the chaining value, and `start` the
-    /// state after kFrom pairs.
+    /// A pass whose schedules are already in memory. `before(group, stream)` is the state before the block,
+    /// and `start` the state after its first kFrom pairs of rounds.
     template <std::size_t kFrom, class Before, class Start, class InputsOf>
     [[gnu::always_inline]] void pass_with_inputs(const Row& row, Before before, Start start,
                                                  InputsOf inputs) {
@@ -204,7 +212,7 @@ private:
         }
     }
 
-    /// A pass in which each stream has a block of its own.
+    /// A pass in which each stream has a block of its own, and so needs a schedule made.
     template <std::size_t kFrom, class Before, class Start, class BlockOf, class Extend>
     [[gnu::always_inline]] void pass_with_blocks(const Row& row, Before before, Start start, BlockOf block,
                                                  Extend extend) {
@@ -212,7 +220,7 @@ private:
             expand(inputs_[0][s], block(0, s));
         }
         for (std::size_t group = 0; group < row.groups; ++group) {
-            // The last group expands its own blocks again, to no end.
+            // The last group has no next one. It expands its own blocks again, and the result goes unused.
             const std::size_t next = group + 1 < row.groups ? group + 1 : group;
             States& out = result_of(row, group);
             run_and_expand<kFrom>(
@@ -228,7 +236,7 @@ private:
         return [&](std::size_t group, std::size_t s) { return row.x(group).states.midstate[s]; };
     }
 
-    /// With kOneY, all streams take lane 0 of y, so that each pair's inputs are loaded once.
+    /// With kOneY, every stream has the same y and takes it from lane 0, so that it is loaded only once.
     template <bool kOneY>
     static auto hoisted_states(const Row& row) {
         return [&](std::size_t group, std::size_t s) {
@@ -248,7 +256,8 @@ private:
             [&](std::size_t group, std::size_t s) { return &row.y(group).inputs[kOneY ? 0 : s]; });
     }
 
-    /// Words 16 to 19 don't depend on word 13, so with kOnlyWord13 they are hoisted too.
+    /// The live block, where its schedule depends on both x and y. kOnlyWord13 says that y lies in word 13
+    /// alone. Words 16 to 19 don't depend on that word, so they are hoisted too.
     template <std::size_t kHoistedPairs, bool kOnlyWord13 = false>
     [[gnu::flatten]] void own_schedule_pass(Row row) {
         // y may start in the last word of the hoisted pairs, but no earlier.
@@ -306,7 +315,8 @@ private:
         return row.passed != nullptr ? digests_ : chained_[group];
     }
 
-    /// The probe runs on the integer units, which the rounds leave idle.
+    /// Tests the probe word of each digest in ordinary registers, whose units the rounds leave idle. Only if
+    /// one passes are the whole digests tested.
     void test_if_last(const Row& row, std::size_t group) {
         if (row.passed == nullptr) {
             return;
@@ -347,7 +357,9 @@ private:
 
     bool any_passed_ = false;
     States digests_;
+    /// The schedules of the group that is running and of the next one.
     std::array<GroupInputs, 2> inputs_;
+    /// The tile's states between one pass and the next.
     std::array<States, kTileValues / kLanes> chained_;
 };
 

@@ -1,5 +1,6 @@
-// SHA-256's rounds and schedule with the SHA extensions, for a group of streams. Interleaving the streams
-// hides each one's latency.
+// SHA-256's rounds and schedule with the SHA extensions. One instruction must wait for the one before it in
+// the same hash, so several independent hashes, called streams, are interleaved. A quad is four words of a
+// schedule.
 #pragma once
 
 #include <utility>
@@ -58,16 +59,18 @@ alignas(16) constexpr auto kConstants = [] {
         _mm_loadl_epi64(reinterpret_cast<const __m128i*>(static_cast<const char*>(inputs) + 8 * pair)));
 }
 
-/// The oldest terms of schedule quad q.
+/// The part of schedule quad q that comes from the oldest words: W[t - 16] + σ0(W[t - 15]) for each of its t.
 [[gnu::always_inline]] inline Quad old_terms(const Window& w, std::size_t q) {
     return quad(_mm_sha256msg1_epu32(raw(w[q % 4]), raw(w[(q + 1) % 4])));
 }
 
+/// Schedule quad q, given its `old_terms`.
 [[gnu::always_inline]] inline Quad next_quad(const Window& w, std::size_t q, Quad old) {
     const Quad middle = quad(_mm_alignr_epi8(raw(w[(q + 3) % 4]), raw(w[(q + 2) % 4]), 4));
     return quad(_mm_sha256msg2_epu32(raw(old + middle), raw(w[(q + 3) % 4])));
 }
 
+/// Makes W + K for all the rounds of the block `w`.
 [[gnu::always_inline]] inline void expand(Inputs& inputs, Window w) {
 #pragma GCC unroll 16
     for (std::size_t q = 0; q < kQuads; ++q) {
@@ -88,17 +91,18 @@ template <std::size_t kFrom, class InputsOf>
     }
 }
 
-/// A loop that is sure to be unrolled. Clang gives up on an ordinary one as long as that below.
+/// A loop that is sure to be unrolled. Clang gives up on an ordinary one as long as that of `run_and_expand`.
 template <class Step, std::size_t... kNumber>
 [[gnu::always_inline]] inline void for_each_constant(std::index_sequence<kNumber...>, Step step) {
     (step(kNumber), ...);
 }
 
-/// Runs one group's pairs from kFrom on, woven with the schedules of the next group, so that neither waits
-/// for the other. Three streams of rounds and two of schedules fill the registers and hide both latencies.
+/// Runs one group's pairs of rounds from kFrom on, and between them makes the schedules of the next group, so
+/// that neither waits for the other. It works on three streams of rounds and two of schedules at a time,
+/// which fill the registers and hide both latencies.
 ///
-/// `start(stream)` gives a state and `finish(stream, state)` takes it back. Of the next group,
-/// `block(stream)` gives the message, and `extend(stream, q, window)` schedule quad q.
+/// `start(stream)` gives a state and `finish(stream, state)` takes it back. For the next group,
+/// `block(stream)` gives the message, and `extend(stream, q, window)` gives schedule quad q.
 template <std::size_t kFrom, class Start, class Finish, class BlockOf, class Extend>
 [[gnu::always_inline]] inline void run_and_expand(const GroupInputs& inputs, Start start, Finish finish,
                                                   GroupInputs& next_inputs, BlockOf block, Extend extend) {
@@ -109,6 +113,8 @@ template <std::size_t kFrom, class Start, class Finish, class BlockOf, class Ext
     std::array<State, running> states;
     std::array<Window, expanding> windows;
 
+    // Steps 0, 1 and 2 are the first pair of streams 0, 1 and 2, steps 3 to 5 their second pair, and so on.
+    // Streams 3 to 5 follow when those are done. `expand_quad` counts in the same way, two streams at a time.
     const auto run = [&](std::size_t step) __attribute__((always_inline)) {
         State& state = states[step % running];
         const std::size_t stream = step / (running * pairs) * running + step % running;
@@ -135,6 +141,7 @@ template <std::size_t kFrom, class Start, class Finish, class BlockOf, class Ext
     for_each_constant(
         std::make_index_sequence<kStreams * pairs>{}, [&](std::size_t step) __attribute__((always_inline)) {
             run(step);
+            // Spreads the schedule's steps evenly among the rounds': with kFrom = 0, 72 among 192.
             if (step * quads / pairs != (step + 1) * quads / pairs) {
                 expand_quad(step * quads / pairs);
             }

@@ -58,15 +58,16 @@ private:
     Seeds seeds_;
 };
 
-/// x goes across the lanes, where it costs less cache, unless that leaves clearly more of them idle. Starting
-/// a sweep idles them for about a group, which counts if the tile is narrow.
+/// x goes across the lanes, where it takes less cache, unless y would keep clearly more of them busy.
 bool suits_x_across_lanes(const Launch& launch, std::size_t lanes) {
+    // The share of lanes that do useful work. Starting a sweep costs about as much as one more group.
     const auto busy = [&](std::size_t count) {
         const std::size_t groups = (count + lanes - 1) / lanes;
         const std::size_t tiles = (count + kTileValues - 1) / kTileValues;
         return static_cast<double>(count) / static_cast<double>((groups + tiles) * lanes);
     };
-    // Shared schedules fill the cache if y goes across.
+    // With a shared schedule, a tile of y holds a whole schedule for each value and fills the cache, so y
+    // must win by more.
     const double tolerated = launch.frame->shares_schedule() ? 0.95 : 0.98;
     return busy(launch.candidates()) >= tolerated * busy(launch.y.count);
 }

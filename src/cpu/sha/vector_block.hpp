@@ -1,5 +1,21 @@
-// One block of a hash in vector lanes. The start of a schedule depends on where y lies, so it is a pass of
-// its own that writes to memory: then one copy of the rounds serves every place of y.
+// Hashes one block of SHA-1 or SHA-2 in vector lanes, leaving out the work that was done before y was known.
+// kernel.hpp explains the live block and W + K. Two things are saved.
+//
+// Rounds. Round t takes in word t of the block, so the rounds before y's first word are run once for each x.
+// So is the round of that word, with y's digits as zeros. A round only adds its input to the state, so adding
+// what the digits are worth, called the lead, puts it right afterwards.
+//
+// SHA-2's schedule. W[t] is the sum of four terms: W[t - 16] + σ0(W[t - 15]) + W[t - 7] + σ1(W[t - 2]). We
+// say that y reaches a word if the word depends on y. The terms that y doesn't reach are added up once for
+// each x. If y is in word 3, as a block header's nonce is:
+//
+//   word     once for each x          for each hash
+//   16, 17   all four terms           nothing
+//   18       W2 + W11 + σ1(W16)       + σ0(W3)
+//   19       σ0(W4) + W12 + σ1(W17)   + W3
+//
+// Which terms those are depends on where y lies. So the start of the schedule is a function of its own, with
+// a copy for each place of y, and it leaves its words in memory. One copy of the rounds then serves them all.
 #pragma once
 
 #include <bit>
@@ -11,10 +27,11 @@
 
 namespace noncegrid {
 
-/// Up to here a SHA-2 schedule has terms that y doesn't reach.
+/// Only SHA-2's schedule words before this one have terms hoisted. By then y reaches nearly every term, and
+/// later words are computed whole for each hash.
 inline constexpr std::size_t kHoistedWords = 37;
 
-/// Bit t is set if schedule word t of SHA-2 depends on the block's `words`.
+/// Bit t is set if schedule word t of SHA-2 depends on any of the block's `words`, for t below kHoistedWords.
 constexpr std::uint64_t reached_words(std::uint64_t words) {
     for (std::size_t t = kShaBlockWords; t < kHoistedWords; ++t) {
         words |= ((words >> (t - 16) | words >> (t - 15) | words >> (t - 7) | words >> (t - 2)) & 1) << t;
@@ -28,6 +45,8 @@ public:
     static constexpr bool kIsSha1 = std::is_same_v<Hash, Sha1>;
     static constexpr std::size_t kRounds = Hash::kSteps;
     using Word = typename Hash::Word;
+    /// Two registers work in step, to hide each other's latency, if there are enough registers for two
+    /// states.
     using Vector =
         std::conditional_t<kIsSha1 || Isa::kRegisters >= 32, InStep<Lanes<Word, Isa>>, Lanes<Word, Isa>>;
     using State = std::array<Vector, Hash::kStateWords>;
@@ -47,6 +66,7 @@ public:
         }
     }
 
+    /// Turns W into W + K.
     void add_constants(Schedule& words) const {
         for (std::size_t t = 0; t < kRounds; ++t) {
             words[t] = words[t] + constants_[t];
@@ -62,21 +82,26 @@ public:
         return state;
     }
 
-    /// Turns a block without y into the `terms` of `start_schedule`: W + K for a word that y doesn't reach,
-    /// and for one that it does, the sum of the terms that it doesn't. Those that it does count as zero here.
+    /// The part of a SHA-2 schedule that is done once for each x. `terms` comes in as the block without y's
+    /// digits, and leaves ready for `start_schedule`. A word that y doesn't reach becomes W + K. One that it
+    /// does reach becomes the sum of only those of its terms that y doesn't reach.
     [[gnu::noinline]] void hoist_schedule(Schedule& terms, std::uint64_t reached) {
         for (std::size_t t = 0; t < kHoistedWords; ++t) {
             const Vector sum = t < kShaBlockWords ? terms[t] : next_word(words_, t);
             const bool varies = (reached >> t & 1) != 0;
+            // A word that y reaches counts as zero, so that it adds nothing to later sums.
             words_[t] = varies ? Vector{} : sum;
             terms[t] = varies ? sum : sum + constants_[t];
         }
     }
 
-    /// The first inputs of a SHA-2 block, of which `y` changes at most the words kYWords.
+    /// The part that is done for each hash: it adds y's terms to the hoisted `terms`, and leaves W + K in
+    /// `inputs_`, up to word kHoistedWords. `y` is what y adds to each word of the block, and is zero outside
+    /// kYWords.
     template <std::uint32_t kYWords>
     [[gnu::noinline]] void start_schedule(const Schedule& terms, const Vector* y) {
         constexpr std::uint64_t reached = reached_words(kYWords);
+        // The four words that W[t] is made from, counted from W[t - 16].
         constexpr std::uint64_t sources = 1 << 0 | 1 << 1 | 1 << 9 | 1 << 14;
 #pragma GCC unroll 64
         for (std::size_t t = std::countr_zero(kYWords); t < kHoistedWords; ++t) {
@@ -99,13 +124,15 @@ public:
         }
     }
 
-    /// Runs the rounds from `done` on. The last round of `start` ran without `lead`, y's share of its input.
+    /// Runs the rest of a block's rounds on `inputs`, which are W + K. `start` is the state after `done`
+    /// rounds, of which the last still lacks `lead`.
     [[gnu::noinline]] static void rounds(State& out, const State& start, std::size_t done, const Vector& lead,
                                          const Schedule& inputs) {
         out = run(start, done, lead, [&](std::size_t t) { return inputs[t]; });
     }
 
-    /// The same for SHA-1, whose schedule is linear: that of x's bytes, XOR that of y's.
+    /// As `rounds`, for SHA-1. Its schedule is made of XORs and rotations alone, so it is the schedule of x's
+    /// bytes XOR that of y's.
     [[gnu::noinline]] void rounds_of_two(State& out, const State& start, std::size_t done, const Vector& lead,
                                          const Schedule& x, const Schedule& y) const {
         out = run(start, done, lead, [&](std::size_t t) { return (x[t] ^ y[t]) + constants_[t / 20 * 20]; });
@@ -118,8 +145,8 @@ public:
         out = state;
     }
 
-    /// The same as `rounds`, after `start_schedule`. It computes the rest of the schedule on the way, whose
-    /// many shifts then share the processor's ports with the rounds' sums.
+    /// As `rounds`, on what `start_schedule` left. It computes the rest of the schedule on the way, so that
+    /// the processor can overlap the schedule's many shifts with the rounds' additions.
     [[gnu::noinline]] void scheduled_rounds(State& out, const State& start, std::size_t done,
                                             const Vector& lead) {
         State state;
@@ -128,7 +155,8 @@ public:
         out = state;
     }
 
-    /// Only the last word of `scheduled_rounds` with one round done, which SHA-2 knows three rounds early.
+    /// The last word of the state that `scheduled_rounds` would give with `done` = 1. It stops three rounds
+    /// early, since those only move e on to f, g and h.
     [[gnu::noinline]] Vector last_word(const State& start, const Vector& lead) {
         State state = with_lead(start, lead);
         run_scheduled<1, kRounds - 3>(state);
@@ -136,8 +164,8 @@ public:
     }
 
 private:
-    /// The compiler finds the one instruction for the rounds' other functions of three words, and places it
-    /// better.
+    /// Asks for AVX-512's three-input logic instruction only for the majority. For the rounds' other
+    /// functions the compiler finds that instruction by itself, and places it better.
     struct Ops : PlainOps<Word, Vector> {
         template <class Function>
         [[gnu::always_inline]] static Vector logic(Function function, Vector a, Vector b, Vector c) {
@@ -166,7 +194,8 @@ private:
         return {word(kIndex)...};
     }
 
-    /// A round is linear in its input, which goes into a, and in SHA-2 also into e.
+    /// Puts right a state whose last round ran without `lead` in its input. A round adds its input to a, and
+    /// in SHA-2 also to e.
     [[gnu::always_inline]] static State with_lead(State state, const Vector& lead) {
         state[0] = state[0] + lead;
         if constexpr (!kIsSha1) {
@@ -175,7 +204,8 @@ private:
         return state;
     }
 
-    /// Reaches round kRound from round `done`: a jump into the unrolled rounds, as in Duff's device.
+    /// Runs rounds `done` to kRound - 1. `done` is known only at run time, so this compiles to a jump into
+    /// the middle of the unrolled rounds, as in Duff's device.
     template <std::size_t kRound, class Input>
     [[gnu::always_inline]] static void enter(State& state, const State& start, std::size_t done,
                                              const Vector& lead, Input input) {
@@ -190,8 +220,8 @@ private:
         }
     }
 
-    /// SHA-2's rounds are all alike, so they can loop and stay in the processor's cache of decoded
-    /// instructions.
+    /// Runs rounds kFrom to kTo - 1. SHA-1's are written out. SHA-2's are all alike, so they loop eight at a
+    /// time, and stay in the processor's cache of decoded instructions.
     template <std::size_t kFrom, std::size_t kTo, class Input>
     [[gnu::always_inline]] static void run_between(State& state, Input input) {
         constexpr std::size_t period = kIsSha1 ? kTo - kFrom : 8;
@@ -229,8 +259,10 @@ private:
         return state;
     }
 
-    /// In memory, since GCC would build each literal with an instruction on a port that the rounds need.
+    /// K, in every lane. It is read from memory, since GCC would build each literal with an instruction that
+    /// competes with the rounds.
     Schedule constants_;
+    /// W, and W + K, of the block that is being hashed.
     Schedule words_;
     Schedule inputs_;
 };

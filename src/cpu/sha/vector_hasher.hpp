@@ -1,4 +1,6 @@
-// The vector engines' hasher, for any hash and any width of vector.
+// The tuned kernel of the vector engines, for SHA-1 and SHA-2 at any width of vector. It takes a group
+// through all the blocks of its messages. kernel.hpp explains the terms, and vector_block.hpp the work on one
+// block.
 #pragma once
 
 #include "cpu/sha/kernel.hpp"
@@ -6,8 +8,9 @@
 
 namespace noncegrid {
 
-/// The sets of y's words that have a SHA-2 schedule of their own; the first that covers y is used. They are
-/// the last word of a one-block message, a block header's nonce, any two neighbours, and all.
+/// The places of y for which `start_schedule` is compiled, with a bit for each word of the block. A launch
+/// uses the first set that has all of y's words. They are word 13, where the longest one-block message ends;
+/// word 3, a block header's nonce; any two neighbours; and all sixteen.
 inline constexpr auto kYWordSets = [] {
     std::array<std::uint32_t, 18> sets{1 << 13, 1 << 3};
     for (std::size_t word = 0; word < 15; ++word) {
@@ -36,12 +39,13 @@ public:
         /// x's share of the live block's schedule, unless that is shared.
         Schedule terms;
         Words late_block;
-        /// An odd number of cache lines spreads a tile over all the cache's sets.
+        /// Unused. With AVX-512 it makes a group an odd number of cache lines, which spreads a tile over all
+        /// the cache's sets.
         Lanes<Word, Isa> padding;
     };
 
     struct YGroup {
-        /// y's share of its first word.
+        /// What y's digits add to the first word that has any.
         Vector lead;
         /// W + K if the schedule is shared; otherwise y's share of the block, or for SHA-1 of its schedule.
         Schedule terms;
@@ -136,7 +140,8 @@ public:
         }
     }
 
-    /// Returns a bit for each lane that passes. Throughout, the hash so far is `*before` + `working_`.
+    /// Returns a bit for each lane that passes. A block ends by adding its rounds' result to the state before
+    /// it. That is put off until it is needed, so throughout, the state so far is `*before` + `working_`.
     [[gnu::always_inline]] std::uint32_t hash(const XGroup& x, const YGroup& y) {
         hash_live_block(x, y);
         const State* before = &x.states.midstate;
@@ -176,6 +181,7 @@ private:
         reached_ = reached[set];
     }
 
+    /// Word `i` of each lane's midstate or block. If the first and last lanes are of one message, all are.
     static Vector head_word(const std::array<const std::uint64_t*, kMostLanes>& heads, std::size_t i) {
         return heads[0] == heads[kLanes - 1]
                    ? Vector::all(static_cast<Word>(heads[0][i]))
@@ -230,7 +236,9 @@ private:
         }
     }
 
-    /// The second hash is a live block too, with the digest in `chained_` for its y.
+    /// The second hash of double SHA-256. Its block is the first digest and constant padding, so it is
+    /// treated as a live block: the padding is hoisted in `again_`, and the digest in `chained_` plays the
+    /// part of y.
     std::uint32_t hash_again() {
         block_.template start_schedule<kDigestWords>(again_.terms, chained_.data());
         if (task_.probe == 7 &&
