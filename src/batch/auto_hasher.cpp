@@ -82,8 +82,9 @@ public:
     }
 
 private:
+    /// The CPU, and then the GPU, is timed on this many batches before they are compared.
     static constexpr std::uint64_t kTrialBatches = 3;
-    /// The loser gets one batch in this many, since the lines may change along the file.
+    /// The slower one still gets one batch in this many, since the lines may change along the file.
     static constexpr std::uint64_t kRetrialPeriod = 256;
 
     struct Contender {

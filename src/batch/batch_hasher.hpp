@@ -13,7 +13,7 @@ namespace noncegrid {
 
 struct MessageBatch {
     ByteView bytes;
-    /// Not empty.
+    /// Where each message lies in `bytes`. There is at least one.
     std::span<const batch::Slice> messages;
     /// How many more batches like this one the hasher is likely to get.
     double batches_left = 0;
@@ -31,10 +31,10 @@ public:
 /// Makes a hasher for each thread. It may be called from several at once.
 using BatchHasherFactory = std::function<std::unique_ptr<BatchHasher>()>;
 
-/// By OpenSSL. `digest` has room for 32 bytes.
+/// OpenSSL's SHA-256. `digest` must have room for 32 bytes.
 void sha256_on_cpu(ByteView message, char* digest);
 
-/// OpenSSL, or Crypto++, on the calling thread.
+/// A hasher that runs OpenSSL, or Crypto++, on the calling thread.
 std::unique_ptr<BatchHasher> make_cpu_hasher(HashKind hash);
 
 }  // namespace noncegrid

@@ -13,7 +13,7 @@ namespace noncegrid::gpu {
 /// A whole source file, whose kernel is named `batch_kernel`.
 std::string batch_kernel_source(BatchKernel kernel);
 
-/// Compiles `kernels` side by side, and can launch those alone. Throws ResourceError.
+/// Compiles `kernels` in parallel. The device can launch no others. Throws ResourceError.
 std::shared_ptr<const BatchDevice> make_batch_device(const Context& context,
                                                      const std::vector<BatchKernel>& kernels);
 

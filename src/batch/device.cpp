@@ -28,6 +28,8 @@ public:
                             count * 2 * hash.block_bytes());
         reserve(digests_, digest_bytes);
 
+        // One upload holds a Slice for each message, and then the padded messages. A message that is too long
+        // for the device gets an empty slice, and the CPU fills in its digest at the end.
         std::size_t input_bytes = slice_bytes;
         for (std::uint32_t i = 0; i < count; ++i) {
             const ByteView message = batch.bytes.substr(batch.messages[i].offset, batch.messages[i].size);
@@ -59,8 +61,8 @@ public:
     }
 
 private:
-    /// One GPU thread needs some milliseconds for this much. The CPU takes longer messages, many times
-    /// faster, so that no launch runs into a display's watchdog.
+    /// One GPU thread needs some milliseconds for this much. Longer messages go to the CPU, which hashes one
+    /// many times faster. So no launch lasts long enough for a display's watchdog to kill it.
     static constexpr std::size_t kLongestDeviceMessage = 128 << 10;
 
     struct Mirrored {

@@ -1,4 +1,5 @@
-// What the batch kernels run on: a GPU or the emulator. All host code above this is the same for both.
+// What the batch kernels run on: a GPU or the emulator. The host code that uses this interface is the same
+// for both.
 #pragma once
 
 #include <functional>
@@ -13,8 +14,8 @@
 
 namespace noncegrid {
 
-/// The thread functions of kernels/batch_kernels.cuh, by their own names. After them comes, for each row of
-/// the table of hashes, the kernel for messages of any length.
+/// The named values are the thread functions of kernels/batch_kernels.cuh, which compare layouts on one block
+/// of SHA-256. The values after them, one for each row of the table of hashes, come from `slices_kernel`.
 enum class BatchKernel {
     hash_textbook,
     hash_1d,
@@ -26,11 +27,12 @@ enum class BatchKernel {
 };
 inline constexpr std::size_t kLayoutKernels = 7;
 
+/// The kernel that computes `hash` for messages of any length, each given by a batch::Slice.
 inline BatchKernel slices_kernel(HashKind hash) {
     return static_cast<BatchKernel>(kLayoutKernels + static_cast<std::size_t>(hash));
 }
 
-/// Nothing unless it is a `slices_kernel`.
+/// The hash of a `slices_kernel`; nothing for any other kernel.
 inline std::optional<HashKind> hash_of(BatchKernel kernel) {
     const auto number = static_cast<std::size_t>(kernel);
     return number < kLayoutKernels ? std::nullopt
@@ -44,7 +46,8 @@ struct BatchLaunch {
     std::size_t shared_bytes = 0;
 };
 
-/// Throws an InputError that names the limit that the launch would pass.
+/// The grid and the shared memory that `kernel` needs. Throws an InputError that names any limit that they
+/// pass.
 BatchLaunch batch_launch(BatchKernel kernel, std::uint32_t messages, Dim3 block, const DeviceLimits& limits);
 
 struct BatchBuffer {

@@ -1,3 +1,4 @@
+// The batch kernels' own source, compiled as C++ and run on the CPU one thread after another.
 #include <algorithm>
 #include <cstring>
 #include <new>
@@ -13,7 +14,8 @@
 //
 #include "batch/kernels/batch_messages.cuh"
 
-// A GPU gets these as generated code. Here they call the rounds that it is generated from.
+// The kernels call the functions below. A GPU gets them as generated code; here they call the hashes' own
+// code, from which that is generated.
 namespace noncegrid::batch {
 namespace {
 

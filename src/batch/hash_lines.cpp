@@ -92,8 +92,9 @@ void write_hex_lines(ByteView digests, std::size_t count, std::string& lines) {
     }
 }
 
-/// Threads take chunks in turn, hash them side by side, and write them in the same turn. On a GPU each thread
-/// has its own stream, so one's copies overlap another's kernel.
+/// Each thread reads a chunk, hashes it and writes its digests. Chunks are numbered as they are read, and a
+/// thread waits for its number's turn to write, so the output is in order. On a GPU each thread has its own
+/// stream, so one's copies overlap another's kernel.
 class LinePipeline {
 public:
     explicit LinePipeline(const LineHashing& task) : task_(task), reader_(task.path) {}
@@ -124,7 +125,8 @@ private:
         std::optional<std::string> invisible_bytes;
         std::exception_ptr failure;
 
-        /// Keeps the first failure for this worker's turn, so that all before it is still written.
+        /// Runs `step`, and keeps the first failure until this worker's turn to write, so that the digests of
+        /// all earlier lines are still written.
         template <class Step>
         void attempt(Step&& step) {
             try {

@@ -10,18 +10,19 @@
 
 namespace noncegrid {
 
-/// Each thread holds a few MiB, and with this many the output is the limit.
+/// More threads would not help, since with this many, writing the output is the limit. Each holds a few MiB.
 inline constexpr unsigned kMaxLineThreads = 16;
 
 struct LineHashing {
     /// "-" is stdin.
     std::string path = "-";
+    /// Whether each line spells its message in hex.
     bool hex = false;
     unsigned threads = 1;
     BatchHasherFactory make_hasher;
     /// Gets whole lines of hex, from one thread at a time.
     std::function<void(std::string_view)> write;
-    /// Hears of the first line with invisible bytes.
+    /// Gets a warning for the first line that has invisible bytes.
     Notify notify = [](Severity, const std::string&) {};
 };
 

@@ -17,7 +17,9 @@ using ItemCoordinates = std::array<std::uint64_t, 3>;
 /// Reads "N", "WxH" or "WxHxD". Throws InputError.
 ItemCoordinates parse_items(std::string_view text);
 
-/// A row of items goes to a block's threads in their order, whatever its shape. Items in 2D or 3D are tiled.
+/// Which thread takes which item. If the items are a single row, each block takes as many as it has threads,
+/// whatever its shape. Items in 2D or 3D are cut along each axis into pieces of the block's shape. With
+/// blocks of 16x16, 1000 items need a grid of 4, and 1920x1080 a grid of 120x68.
 struct LaunchPlan {
     ItemCoordinates items;
     Dim3 block;

@@ -115,6 +115,7 @@ bool LineReader::next(LineChunk& chunk, const std::stop_token& stop) {
     const std::size_t size = end - taken_;
     require_line_within_limit(unread().substr(0, size), next_line_);
     if (size > kOversizedChunkBytes) {
+        // Hand over the buffer itself, so that a very long line is not in memory twice.
         chunk.text = std::exchange(buffer_, buffer_.substr(end));
         chunk.text.resize(end);
         chunk.text.erase(0, std::exchange(taken_, 0));

@@ -11,7 +11,8 @@ namespace noncegrid {
 
 inline constexpr std::size_t kMaxLineBytes = 64 << 20;
 
-/// A chunk ends near whichever of these comes first, unless a single line is longer.
+/// A chunk ends near kChunkBytes or kChunkLines, whichever comes first. Only a very long line makes it
+/// oversized.
 inline constexpr std::size_t kChunkBytes = 1 << 20;
 inline constexpr std::size_t kOversizedChunkBytes = 2 * kChunkBytes;
 inline constexpr std::size_t kChunkLines = 1 << 14;
@@ -53,6 +54,7 @@ private:
     std::uint64_t next_line_ = 1;
     bool ended_ = false;
     Bytes buffer_;
+    /// The bytes at the start of `buffer_` that have been handed out already.
     std::size_t taken_ = 0;
 };
 

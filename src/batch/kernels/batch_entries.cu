@@ -1,4 +1,5 @@
-// Makes a kernel of the thread function that BATCH_THREAD names, or else of the 2D layout.
+// The entry point of every batch kernel. It calls the thread function that BATCH_THREAD names. If that is not
+// defined, it runs the phases of hash_2d, with a barrier between each and the next.
 
 using namespace noncegrid::batch;
 

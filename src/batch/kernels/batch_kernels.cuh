@@ -12,7 +12,8 @@ struct alignas(16) Quad {
     u32 words[4];
 };
 
-/// Words 4 · quarter and the next three of a message's block. SHA-256 reads words big-endian.
+/// Loads a quarter, 0 to 3, of a message's block: four words, into their places in `words`. SHA-256 reads
+/// words big-endian.
 NONCEGRID_DEVICE void load_quarter(const Work& work, u32 message, u32 quarter, u32* words) {
     const Quad quad = reinterpret_cast<const Quad*>(work.input)[4 * u64{message} + quarter];
     NONCEGRID_UNROLL
@@ -181,6 +182,7 @@ NONCEGRID_DEVICE void hash_2d(const Work& work, const Place& place, u32 phase, u
         }
     } else if (phase + 1 < kPhasesOf2d) {
         if (y < 2) {
+            // Phase 1 makes words 16 and 17, and phase 24 makes words 62 and 63.
             u32* const word = w + 14 + 2 * phase + y;
             *word = next_word(word - 16, work.one);
         }

@@ -10,7 +10,8 @@ struct Place {
     Dim3 thread;
 };
 
-/// One thread for each message, whatever the block's shape. The last block may have threads to spare.
+/// The number of this thread's message, whatever the block's shape. The last block may have threads to spare,
+/// whose numbers are past the last message.
 NONCEGRID_DEVICE u32 own_message(const Place& place) {
     const Dim3 shape = place.shape;
     return static_cast<u32>(

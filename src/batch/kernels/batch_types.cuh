@@ -22,10 +22,11 @@ struct Work {
     u32* scratch;
     u8* digests;
     u32 count;
+    /// Always 1. It is an argument so that the compiler doesn't know it; see op::Multipliers.
     u32 one;
 };
 
-/// The schedule, then the state.
+/// What the staged kernels keep for a message: the 64 words of its schedule, then the 8 of its state.
 constexpr u32 kStagedWords = 64 + 8;
 
 /// A message's row of shared memory in the 2D kernel. The spare word puts neighbours in different banks.
