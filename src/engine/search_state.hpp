@@ -38,6 +38,11 @@ struct Epoch {
     std::optional<Attempt> nearest;
 };
 
+inline std::shared_ptr<Epoch> make_epoch(Request request, bool keep_history) {
+    auto queue = make_work_queue(request, keep_history);
+    return std::make_shared<Epoch>(Epoch{std::move(request), std::move(queue)});
+}
+
 /// A worker's membership of a search.
 struct Member {
     WorkerSpec spec;
