@@ -16,9 +16,8 @@ std::string structural_fault(const Lease& lease, const ScanReport& report) {
     }
     for (std::size_t i = 0; i < report.hits.size(); ++i) {
         const Hit& hit = report.hits[i];
-        if (hit.index < lease.range.first || hit.index - lease.range.first >= report.covered ||
-            !std::binary_search(lease.messages.begin(), lease.messages.end(), hit.message)) {
-            return "it returned a hit outside its lease, at index " + to_decimal(hit.index);
+        if (std::string fault = stray_hit_fault(lease, report.covered, hit); !fault.empty()) {
+            return fault;
         }
         if (i > 0 && report.hits[i - 1] >= hit) {
             return "it returned a hit twice or out of order, at index " + to_decimal(hit.index);
@@ -28,6 +27,14 @@ std::string structural_fault(const Lease& lease, const ScanReport& report) {
 }
 
 }  // namespace
+
+std::string stray_hit_fault(const Lease& lease, Index covered, const Hit& hit) {
+    if (hit.index < lease.range.first || hit.index - lease.range.first >= covered ||
+        !std::binary_search(lease.messages.begin(), lease.messages.end(), hit.message)) {
+        return "it returned a hit outside its lease, at index " + to_decimal(hit.index);
+    }
+    return {};
+}
 
 Inspection inspect(const Job& job, Verifier& verifier, const Lease& lease, const ScanReport& report) {
     Inspection inspection{structural_fault(lease, report), report.covered, report.hits.size()};

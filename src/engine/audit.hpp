@@ -21,6 +21,10 @@ struct Inspection {
     std::optional<Attempt> nearest;
 };
 
+/// What is wrong with a hit that lies outside the first `covered` indices of the lease, or outside its
+/// messages. Empty for any other hit.
+std::string stray_hit_fault(const Lease& lease, Index covered, const Hit& hit);
+
 Inspection inspect(const Job& job, Verifier& verifier, const Lease& lease, const ScanReport& report);
 
 /// Whether an honest worker would bring this few witnesses less than once in 10^9 tests.
@@ -33,7 +37,6 @@ public:
     /// nothing.
     std::optional<std::string> enter(std::size_t witnesses, double hashes, unsigned bits);
 
-    double expected_so_far() const { return expected_; }
     /// Whether only the running total failed, so that leases which were accepted may have been short too.
     bool doubts_earlier_work() const { return doubts_earlier_work_; }
 

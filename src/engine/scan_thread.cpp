@@ -25,9 +25,8 @@ void deliver_early(const Lease& lease, Verifier& verifier, std::span<const Hit> 
                    const Deliver& deliver) {
     EarlySolutions early;
     for (const Hit& hit : hits) {
-        if (!lease.range.contains(hit.index) ||
-            !std::binary_search(lease.messages.begin(), lease.messages.end(), hit.message)) {
-            throw ResourceError("it returned a hit outside its lease, at index " + to_decimal(hit.index));
+        if (const std::string fault = stray_hit_fault(lease, lease.range.size(), hit); !fault.empty()) {
+            throw ResourceError(fault);
         }
         if (auto solution = verifier.examine(hit).solution) {
             early.solutions.push_back(std::move(*solution));

@@ -69,8 +69,7 @@ void WorkerPool::join(SearchState& search, WorkerSpec spec) {
         if (holding && holding->search != &search && holding->predicted > kLongestUninterrupted) {
             holding->stop.request_stop();
         }
-    } else if (Clock::now() >= worker.paused_until &&
-               (!worker.thread || worker.thread->thread().has_ended())) {
+    } else if (worker.may_start()) {
         start(id, member.spec);
     } else {
         member.dropped = !search.retries_workers;
@@ -163,7 +162,9 @@ void WorkerPool::enter_report(WorkerId id, Activity& worker, ScanResult result) 
         experience.proved_rate.add(std::ldexp(static_cast<double>(report.witnesses), bits), result.seconds);
         worker.timed_job = epoch.request.job.get();
         // A device that fails again soon after each start has not recovered.
-        workers_.at(id).failures_in_a_row *= was_warm ? 0 : 1;
+        if (was_warm) {
+            workers_.at(id).failures_in_a_row = 0;
+        }
     }
     worker.since_progress = unready ? worker.since_progress : Seconds(0);
     if (search != nullptr) {
@@ -296,8 +297,7 @@ void WorkerPool::let_time_pass(Seconds time) {
         search->rates_are_stale = true;
         for (const auto& [id, member] : search->members) {
             Worker& worker = workers_.at(id);
-            if (!worker.active && !member.dropped && Clock::now() >= worker.paused_until &&
-                (!worker.thread || worker.thread->thread().has_ended())) {
+            if (!worker.active && !member.dropped && worker.may_start()) {
                 start(id, member.spec);
             }
         }

@@ -98,6 +98,9 @@ private:
         unsigned failures_in_a_row = 0;
         std::string failure;
         Clock::time_point paused_until;
+
+        /// Whether its pause is over, and its last thread has ended.
+        bool may_start() { return Clock::now() >= paused_until && (!thread || thread->thread().has_ended()); }
     };
 
     static JobKind kind_of(const Job& job);

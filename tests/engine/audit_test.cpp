@@ -24,14 +24,16 @@ TEST(Audit, RaisesNoAlarmInTenThousandHonestRunsAndItsIntervalHoldsTheTruth) {
         WorkerAudit audit;
         Proof proof;
         double total = 0;
+        double expected_witnesses = 0;
         for (int lease = 0; lease < 20; ++lease) {
             const double hashes = std::ceil(sizer.lease_hashes(std::exp2(run % 12 - 11), 1e-12, 1));
-            const unsigned bits = sizer.filter_bits(hashes, audit.expected_so_far(), 1);
+            const unsigned bits = sizer.filter_bits(hashes, expected_witnesses, 1);
             const std::size_t witnesses = draw_witnesses(random, hashes, bits);
             ASSERT_EQ(audit.enter(witnesses, hashes, bits), std::nullopt) << "run " << run;
             sizer.record(hashes, hashes / rate, witnesses, 4e-7 * static_cast<double>(witnesses));
             proof.add(witnesses, bits);
             total += hashes;
+            expected_witnesses += std::ldexp(hashes, -static_cast<int>(bits));
         }
         intervals_that_hold += std::abs(proof.hashes - total) <= proof.margin() ? 1 : 0;
     }

@@ -1,9 +1,8 @@
 // Back ends that misbehave, through the real engine.
 #include <atomic>
-#include <condition_variable>
-#include <mutex>
 #include <random>
 
+#include "base/sleep.hpp"
 #include "tests/engine/rig.hpp"
 
 namespace noncegrid::test {
@@ -62,9 +61,7 @@ WorkerSpec faulty(const Fault& fault, unsigned seed) {
 }
 
 void stall(const Lease& /*lease*/, ScanReport& /*report*/, const std::stop_token& stop) {
-    std::mutex mutex;
-    std::unique_lock lock(mutex);
-    std::condition_variable_any().wait(lock, stop, [] { return false; });
+    sleep_unless_stopped(std::chrono::hours(1), stop);
 }
 
 /// The others open only once the first worker has a lease, so that it is sure to get the lowest.

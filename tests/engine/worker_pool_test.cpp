@@ -13,7 +13,7 @@ namespace {
 class SimulatedPool : public testing::Test {
 protected:
     SimulatedPool() {
-        search_.epochs.push_back(std::make_shared<Epoch>(Epoch{request_, make_work_queue(request_, false)}));
+        search_.epochs.push_back(make_epoch(request_, false));
         search_.wake = [] {};
         pool_.add_search(search_);
     }
@@ -123,7 +123,7 @@ TEST_F(SimulatedPool, GivesAShortSearchToAWarmGpuAloneAndInOneLease) {
     ASSERT_EQ(leases_[4].size(), 2U);
     leases_.clear();
     const Request brief = request_for(counter_job(60), 15'000, {});
-    search_.epochs = {std::make_shared<Epoch>(Epoch{brief, make_work_queue(brief, false)})};
+    search_.epochs = {make_epoch(brief, false)};
     play_rounds(1);
     EXPECT_EQ(leases_, (std::map<WorkerId, std::vector<Range>>{{0, {{0, 14'999}}}}));
 }
