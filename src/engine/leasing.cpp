@@ -63,6 +63,28 @@ bool helpers_would_delay(const SearchState& search, const Epoch& epoch) {
            epoch.queue->expected_hashes() < kEndSeconds * search.main_rate;
 }
 
+/// What a worker's thread needs to scan the task. A relayed lease keeps the filter that it came with; any
+/// other gets the target, eased to `filter_bits`.
+ScanOrder order_for(const SearchState& search, const Epoch& epoch, const Task& task, unsigned filter_bits) {
+    const Request& request = epoch.request;
+    const Job& job = *request.job;
+    const Index first = request.shard.index_at(task.positions.first);
+    ScanOrder order{request.job,
+                    {task.messages, {first, first + (task.positions.last - task.positions.first)}}};
+    if (epoch.relay != nullptr) {
+        order.hits = ScanOrder::Hits::relay;
+        order.lease.filter = epoch.relay->lease().filter;
+        order.lease.max_hits = epoch.relay->lease().max_hits;
+        order.lease.expected_hashes = epoch.relay->lease().expected_hashes;
+    } else {
+        const bool early = request.goal.order == Goal::Order::at_once && job.messages.prefixes.size() == 1;
+        order.hits = early ? ScanOrder::Hits::inspect_early : ScanOrder::Hits::inspect;
+        order.lease.filter = job.whole_filter(epoch.queue->wanted().eased(filter_bits));
+        order.lease.expected_hashes = search.endless ? kEndlessHashes : epoch.queue->expected_hashes();
+    }
+    return order;
+}
+
 }  // namespace
 
 WorkerPool::JobKind WorkerPool::kind_of(const Job& job) {
@@ -131,8 +153,7 @@ bool WorkerPool::lease_to(WorkerId id, Activity& worker, std::set<const SearchSt
 
 bool WorkerPool::lease_from(SearchState& search, const std::shared_ptr<Epoch>& epoch, WorkerId id,
                             Activity& worker) {
-    const Request& request = epoch->request;
-    const Job& job = *request.job;
+    const Job& job = *epoch->request.job;
     WorkQueue& queue = *epoch->queue;
     BackendInfo info;
     try {
@@ -160,21 +181,9 @@ bool WorkerPool::lease_from(SearchState& search, const std::shared_ptr<Epoch>& e
     }
 
     const double hashes = hashes_in(*task, task->positions.size());
-    const Index first = request.shard.index_at(task->positions.first);
-    ScanOrder order{request.job,
-                    {task->messages, {first, first + (task->positions.last - task->positions.first)}}};
-    if (epoch->relay != nullptr) {
-        order.hits = ScanOrder::Hits::relay;
-        order.lease.filter = epoch->relay->lease().filter;
-        order.lease.max_hits = epoch->relay->lease().max_hits;
-        order.lease.expected_hashes = epoch->relay->lease().expected_hashes;
-    } else {
-        const bool early = request.goal.order == Goal::Order::at_once && job.messages.prefixes.size() == 1;
-        order.hits = early ? ScanOrder::Hits::inspect_early : ScanOrder::Hits::inspect;
-        order.lease.filter = job.whole_filter(queue.wanted().eased(
-            sizer.filter_bits(hashes, experience.expected_witnesses, search.members.size())));
-        order.lease.expected_hashes = search.endless ? kEndlessHashes : queue.expected_hashes();
-    }
+    ScanOrder order =
+        order_for(search, *epoch, *task,
+                  sizer.filter_bits(hashes, experience.expected_witnesses, search.members.size()));
     const Seconds predicted(sizer.rate() > 0 ? hashes / sizer.rate() : 0);
     worker.holding = Holding{&search, epoch, std::move(*task), order.lease.filter.bits(), predicted};
     order.stop = worker.holding->stop.get_token();
