@@ -20,10 +20,17 @@ std::string structural_fault(const Lease& lease, const ScanReport& report) {
             return fault;
         }
         if (i > 0 && report.hits[i - 1] >= hit) {
-            return "it returned a hit twice or out of order, at index " + to_decimal(hit.index);
+            return "it reported a nonce twice or out of order, at index " + to_decimal(hit.index);
         }
     }
     return {};
+}
+
+std::string shortfall_fault(std::string_view work, double witnesses, double expected) {
+    return fmt::format(
+        "it failed the audit, so it skips nonces or loses results: its {} should give about {:.0f} hashes "
+        "that come near the target, but gave {:.0f}",
+        work, expected, witnesses);
 }
 
 }  // namespace
@@ -31,7 +38,7 @@ std::string structural_fault(const Lease& lease, const ScanReport& report) {
 std::string stray_hit_fault(const Lease& lease, Index covered, const Hit& hit) {
     if (hit.index < lease.range.first || hit.index - lease.range.first >= covered ||
         !std::binary_search(lease.messages.begin(), lease.messages.end(), hit.message)) {
-        return "it returned a hit outside its lease, at index " + to_decimal(hit.index);
+        return "it reported a nonce outside the range that it was given, at index " + to_decimal(hit.index);
     }
     return {};
 }
@@ -45,7 +52,8 @@ Inspection inspect(const Job& job, Verifier& verifier, const Lease& lease, const
     for (const Hit& hit : report.hits) {
         auto [attempt, solution] = verifier.examine(hit);
         if (!filter.passes(attempt.hash)) {
-            return {"it returned a false hit, at index " + to_decimal(hit.index)};
+            return {"it returned a false hit: the nonce at index " + to_decimal(hit.index) +
+                    " fails when it is hashed again"};
         }
         if (solution) {
             inspection.solutions.push_back(std::move(*solution));
@@ -67,15 +75,13 @@ std::optional<std::string> WorkerAudit::enter(std::size_t witnesses, double hash
     const auto count = static_cast<double>(witnesses);
     const double expected = std::ldexp(hashes, -static_cast<int>(bits));
     if (bits == 0 ? count != expected : too_few_witnesses(count, expected)) {
-        return fmt::format("it failed the audit, with {} witnesses where {:.0f} were expected", witnesses,
-                           expected);
+        return shortfall_fault("last range", count, expected);
     }
     witnesses_ += count;
     expected_ += expected;
     doubts_earlier_work_ = too_few_witnesses(witnesses_, expected_);
     if (doubts_earlier_work_) {
-        return fmt::format("it failed the audit, with {:.0f} witnesses in all where {:.0f} were expected",
-                           witnesses_, expected_);
+        return shortfall_fault("work so far", witnesses_, expected_);
     }
     return std::nullopt;
 }

@@ -68,7 +68,8 @@ std::optional<SavedState> Checkpoint::attach(const Request& request, const std::
 void Checkpoint::save(const SavedState& state) const {
     const Bytes file = encode_checkpoint(description_, state);
     if (file.size() > kMaxCheckpointBytes) {
-        throw ResourceError("can't write " + printable(path_) + ": its solutions pass the limit of 512 MiB");
+        throw ResourceError("can't write " + printable(path_) +
+                            ": it has so many solutions that it would exceed 512 MiB");
     }
     replace_file(path_, file, path_ + ".noncegrid-new");
 }

@@ -43,7 +43,7 @@ Index index_from(const nlohmann::json& decimal) {
 
 Hit hit_from(const nlohmann::json& pair) {
     if (!pair.at(0).is_number_unsigned() || pair.at(0).get<std::uint64_t>() >= kMaxMessages) {
-        throw InputError("it is damaged: a solution is of no message");
+        throw InputError("it is damaged: a solution names a message that does not exist");
     }
     return {index_from(pair.at(1)), pair.at(0).get<MessageId>()};
 }
@@ -56,7 +56,7 @@ nlohmann::json parse_body(ByteView body, std::vector<Hit>& solutions) {
     std::size_t objects = 0;
     return nlohmann::json::parse(body, [&](int depth, Event event, const nlohmann::json& parsed) {
         if (depth > kDeepestCheckpoint || (event == Event::object_start && ++objects > kMostObjects)) {
-            throw InputError("it is damaged: it has too many parts within parts");
+            throw InputError("it is damaged: its JSON is nested too deeply, or has too many objects");
         }
         if (depth == 1 && event == Event::key) {
             in_solutions = parsed == "solutions";

@@ -32,8 +32,8 @@ void resume(SearchState& search, SavedState earlier) {
     if (search.coverage_in_doubt) {
         search.notices.emplace_back(
             Severity::warning,
-            "the checkpoint holds work by a worker that later failed the audit; delete it "
-            "and start afresh if every solution matters");
+            "the checkpoint holds work by a device that later failed the audit by skipping nonces or losing "
+            "results; delete it and start afresh if every solution matters");
     }
 }
 

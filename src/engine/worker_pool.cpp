@@ -93,7 +93,7 @@ void WorkerPool::start(WorkerId id, const WorkerSpec& spec) {
         worker.thread.emplace(spec.open,
                               [id, deliver = deliver_](WorkerEvent event) { deliver(id, std::move(event)); });
     } catch (const ResourceError& error) {
-        retire(id, std::string("a device lacks workers: ") + error.what(), true);
+        retire(id, std::string("some of the hardware can't be used: ") + error.what(), true);
     }
 }
 
@@ -140,7 +140,7 @@ void WorkerPool::enter_report(WorkerId id, Activity& worker, ScanResult result) 
             if (doubt && search != nullptr) {
                 search->coverage_in_doubt = true;
             }
-            return retire(id, *failure + (doubt ? "; what it covered earlier is in doubt" : ""), true);
+            return retire(id, *failure + (doubt ? "; it may have missed solutions earlier" : ""), true);
         }
         if (search != nullptr) {
             epoch.queue->record(holding.task, report.covered, std::move(report.solutions));
@@ -271,8 +271,8 @@ void WorkerPool::let_time_pass(Seconds time) {
         }
         if (!worker.holding) {
             if (worker.since_progress > timeouts_.unready) {
-                stuck.emplace_back(id,
-                                   "a device has not opened in " + format_duration(worker.since_progress));
+                stuck.emplace_back(
+                    id, "a device has not started after " + format_duration(worker.since_progress));
             }
             continue;
         }

@@ -38,8 +38,10 @@ void Messages::validate() const {
     };
     if (chain.size() > (traits(hash).twice ? 0 : kMaxLinks) ||
         !std::all_of(chain.begin(), chain.end(), fits)) {
-        throw InputError(fmt::format(
-            "a chain adds at most {} hashes, each of one block that holds part of a digest", kMaxLinks));
+        throw InputError(
+            fmt::format("a job may chain at most {} further hashes; each must take a part of the hash before "
+                        "it, and fit one block",
+                        kMaxLinks));
     }
     if (spaces.size() != 1 && spaces.size() != traits(hash).block_bytes()) {
         throw InputError("the nonce spaces do not fit the hash's block size");

@@ -116,7 +116,7 @@ NonceSpace NonceSpace::padded(const Alphabet& alphabet, std::size_t length) {
 NonceSpace NonceSpace::every_length(const Alphabet& alphabet, std::size_t shortest, std::size_t longest) {
     if (shortest == 0 || shortest > longest || longest > kMaxNonceBytes) {
         throw InputError(
-            fmt::format("the lengths of a nonce rise from 1 to at most {} bytes", kMaxNonceBytes));
+            fmt::format("a nonce has 1 to {} bytes, and the shorter length must come first", kMaxNonceBytes));
     }
     NonceSpace space = padded(alphabet, longest);
     for (std::size_t length = shortest; length < longest && space.last_index_ != kMaxIndex; ++length) {

@@ -40,11 +40,11 @@ const Fault kFaults[] = {
      }},
     {"ClaimsMoreThanItsLease", "more nonces than it was given",
      [](const Lease&, ScanReport& report, std::mt19937&) { report.covered += report.covered / 5; }},
-    {"StraysFromItsLease", "outside its lease",
+    {"StraysFromItsLease", "outside the range that it was given",
      [](const Lease& lease, ScanReport& report, std::mt19937&) {
          report.hits.push_back({lease.range.last + 1, 0});
      }},
-    {"ReportsAHitTwice", "a hit twice",
+    {"ReportsAHitTwice", "a nonce twice",
      [](const Lease&, ScanReport& report, std::mt19937& random) {
          const auto at = report.hits.begin() + static_cast<std::ptrdiff_t>(random() % report.hits.size());
          report.hits.insert(at, Hit(*at));
@@ -146,7 +146,7 @@ TEST(Faults, RetiresABackendThatIsNeverReady) {
 
 TEST(Faults, CatchesASmallShortfallByTheRunningTotalAndDoubtsEarlierWork) {
     const Transcript run = run_search(request_for(counter_job(2), 1 << 20), {{mock("bad", drop_one_in_25)}});
-    EXPECT_THAT(run.warnings, HasSubstr("what it covered earlier is in doubt"));
+    EXPECT_THAT(run.warnings, HasSubstr("it may have missed solutions earlier"));
     EXPECT_TRUE(run.outcome.coverage_in_doubt);
 }
 
