@@ -34,7 +34,7 @@ std::size_t sequence_length(ByteView bytes) {
 
 /// `sequence` is one well-formed character.
 bool is_unsafe_to_show(ByteView sequence) {
-    // UTF-8 sorts as its code points do.
+    // UTF-8 sequences sort in the order of their code points, so they can be compared undecoded.
     constexpr std::array<std::pair<ByteView, ByteView>, 8> ranges{{
         {{"\0", 1}, "\x1f"},
         {"\x7f", "\xc2\x9f"},

@@ -37,8 +37,8 @@ Bytes parse_hex(std::string_view text);
 
 bool is_utf8(ByteView bytes);
 
-/// `text` with control characters, invisible ones and stray bytes as \xNN, so that it can't drive a terminal,
-/// break a line or turn it round.
+/// `text` with control characters, invisible characters and invalid UTF-8 written as \xNN. It then can't send
+/// a terminal commands, break a line or reverse the direction of the text.
 std::string printable(ByteView text);
 
 /// A user's value for an error message: printable, in quotes, and cut short if long.

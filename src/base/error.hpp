@@ -24,7 +24,8 @@ public:
     using Error::Error;
 };
 
-/// Runs `read`, and puts `source` (an option or a file) in front of any complaint about the input.
+/// Runs `read`, and puts `source` (an option or a file) in front of any InputError that it throws: "the range
+/// is empty" becomes "--count: the range is empty".
 template <class Read>
 auto naming(std::string_view source, Read&& read) {
     try {

@@ -13,8 +13,8 @@
 namespace noncegrid {
 
 FileLock::FileLock(std::string path) : path_(std::move(path)) {
-    // The last holder may remove the file between our opening and our locking it; then the lock is on
-    // nothing.
+    // The last holder may remove the file after we open it and before we lock it. A lock on a removed file
+    // keeps nobody out, so we try again until the file that we hold is the one at `path_`.
     for (bool in_place = false; !in_place;) {
         file_ = FileDescriptor(open(path_.c_str(), O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666));
         if (!file_ || flock(file_.get(), LOCK_EX | LOCK_NB) != 0) {

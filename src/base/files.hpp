@@ -40,14 +40,14 @@ FileDescriptor open_input(const std::string& path);
 /// file over the limit, before reading any of it.
 Bytes read_file(const std::string& path, std::size_t limit);
 
-/// Text as people save it, as UTF-8: a byte-order mark is dropped, and UTF-16 is converted.
+/// Turns the bytes of a text file into UTF-8: a byte-order mark is dropped, and UTF-16 is converted.
 std::string decode_text(ByteView saved);
 
 /// `read_file`, then `decode_text`.
 std::string read_text_file(const std::string& path, std::size_t limit);
 
-/// Writes `scratch`, syncs it and renames it to `path`, so that `path` is always whole. It keeps its
-/// permissions. Throws ResourceError.
+/// Writes the file `scratch`, syncs it and renames it to `path`, so that `path` is never half written. An
+/// existing `path` keeps its permissions. Throws ResourceError.
 void replace_file(const std::string& path, ByteView content, const std::string& scratch);
 /// The same, with a scratch name that no other writer uses.
 void replace_file(const std::string& path, ByteView content);

@@ -1,4 +1,4 @@
-// A nonce's place in its space, and runs of such places.
+// Indices and ranges of them. The nonces of a search are numbered from 0, and a nonce's number is its index.
 #pragma once
 
 #include <cstdint>
@@ -15,7 +15,7 @@ struct Range {
     Index first = 0;
     Index last = 0;
 
-    /// Saturates for the one range whose size does not fit.
+    /// The range of all 2^128 indices gives kMaxIndex, which is one too few.
     constexpr Index size() const { return last - first == kMaxIndex ? kMaxIndex : last - first + 1; }
     constexpr bool contains(Index index) const { return first <= index && index <= last; }
     /// The first `count` indices (at least one), or all if there are fewer.
@@ -28,7 +28,7 @@ struct Range {
 
 std::string to_decimal(Index value);
 
-/// Rounds a number of hashes down to a count of at least 1, saturating at the top.
+/// Rounds a number of hashes down to a whole count from 1 to kMaxIndex.
 Index to_count(double hashes);
 
 }  // namespace noncegrid

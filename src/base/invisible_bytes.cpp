@@ -10,7 +10,8 @@ namespace {
 constexpr std::size_t kPieceBytes = 128;
 constexpr std::size_t kBytesShownAround = 12;
 
-/// Reads one byte past the piece. It has no branches, so that the compiler can use vectors.
+/// A quick test that skips clean text, kPieceBytes at a time. It has no branches, so that the compiler can
+/// vectorise it. It reads one byte past the piece.
 bool piece_may_hold_any(const char* piece) {
     std::uint8_t found = 0;
     for (std::size_t i = 0; i < kPieceBytes; ++i) {
@@ -23,7 +24,7 @@ bool piece_may_hold_any(const char* piece) {
     return found != 0;
 }
 
-/// What `rest` starts with; empty if that is visible.
+/// Names the invisible byte or mark that `rest` starts with; empty if there is none.
 std::string_view invisible_kind(ByteView rest) {
     if (rest.starts_with('\0')) {
         return "a zero byte, as text in UTF-16 has";

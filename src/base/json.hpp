@@ -1,4 +1,4 @@
-// Reading JSON that nobody vouches for.
+// Reading JSON from untrusted sources, where deep nesting could overflow the stack.
 #pragma once
 
 #include <nlohmann/json_fwd.hpp>

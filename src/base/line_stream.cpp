@@ -31,7 +31,7 @@ public:
         }
     }
 
-    /// `unfinished_` holds whole lines, or the input has ended.
+    /// Passes on the lines in `unfinished_`. Its last line must be complete, unless the input has ended.
     void hand_over() {
         ByteView text = unfinished_;
         if (lines_ == 0 && !is_cut_ && starts_as_utf16(text)) {

@@ -18,9 +18,9 @@ struct LineStream {
     /// Gets each line's number, from 1, and its text without LF, CRLF or the file's byte-order mark. A line
     /// over the limit is skipped unread, and comes without a text.
     std::function<void(std::uint64_t, std::optional<ByteView>)> on_line;
-    /// Called whenever all the lines that have come are handed over, before any wait for more.
+    /// Called after each batch of lines, before waiting for more input: the time to flush output.
     std::function<void()> on_caught_up;
-    /// Hears of the first invisible bytes.
+    /// Gets one warning if the text has bytes that an editor would not show.
     Notify notify;
 };
 

@@ -1,4 +1,4 @@
-// How the library says things: it never prints, it calls back.
+// Log messages. Only the executable prints; all other code hands its messages to a `Notify` callback.
 #pragma once
 
 #include <functional>

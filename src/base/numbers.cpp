@@ -23,6 +23,7 @@ constexpr double kYear = 365.25 * 86400;
 /// An exponent beyond this makes a number that no caller has room for.
 constexpr std::size_t kLargestExponent = 9999;
 
+/// The number as `size` big-endian bytes; nothing if it does not fit.
 std::optional<Bytes> read_digits(std::string_view digits, unsigned base, std::size_t size) {
     Bytes number(size, '\0');
     for (const char digit : digits) {
@@ -135,7 +136,7 @@ Seconds parse_duration(std::string_view text) {
     text = trim(text);
     const bool is_bare = text.find_first_not_of(number_symbols) == std::string_view::npos;
     double seconds = 0;
-    // Each unit is smaller than the one before it.
+    // Units must get smaller from left to right (1h30m, not 30m1h), so each is looked up after the last.
     const auto* unit = units.begin();
     std::string_view rest = text;
     do {
@@ -174,6 +175,7 @@ std::string format_rate(double hashes_per_second) {
 }
 
 std::string format_duration(Seconds duration) {
+    // A unit is used once there are two of it, so no name needs a singular. The 0.5 makes seconds start at 1.
     constexpr std::array<TimeUnit, 5> units{
         {{"years", kYear}, {"days", 86400}, {"hours", 3600}, {"minutes", 60}, {"s", 0.5}}};
     const double seconds = duration.count();

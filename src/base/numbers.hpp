@@ -28,7 +28,7 @@ Seconds parse_duration(std::string_view text);
 
 /// "31.4 GH/s"
 std::string format_rate(double hashes_per_second);
-/// "68.7 G", with `unit` after the prefix; powers of ten beyond the prefixes.
+/// 68.7e9 and the unit "H" give "68.7 GH". An amount too large for any prefix is written as "1.23e+21 H".
 std::string format_amount(double amount, std::string_view unit);
 /// "3.2 s", "5 hours", "4,000 years"
 std::string format_duration(Seconds duration);

@@ -1,4 +1,4 @@
-// A sleep that a stop cuts short.
+// A sleep that ends early when its stop token is triggered.
 #pragma once
 
 #include <condition_variable>

@@ -1,4 +1,4 @@
-// Starting threads, which a container's limit on processes or memory can refuse, and leaving stuck ones.
+// Starting threads, which can fail under a container's limits, and abandoning a thread that hangs.
 #pragma once
 
 #include <csignal>
@@ -12,7 +12,7 @@
 
 namespace noncegrid {
 
-/// While it lives, the calling thread takes only the signals that its own actions raise.
+/// While it lives, the calling thread blocks all signals but those that a thread causes itself, like SIGSEGV.
 class BlockedSignals {
 public:
     BlockedSignals() {
@@ -31,8 +31,8 @@ private:
     sigset_t before_{};
 };
 
-/// The new thread leaves signals to the threads of the program that uses us. Throws ResourceError if the
-/// system has no thread to give.
+/// The new thread has signals such as SIGINT blocked, so that they go to the calling program's own threads.
+/// Throws ResourceError if the system refuses another thread.
 template <class Work>
 std::jthread start_thread(Work work) {
     const BlockedSignals inherited;
@@ -44,8 +44,9 @@ std::jthread start_thread(Work work) {
     }
 }
 
-/// A thread that may get stuck in a device or a library, so nobody waits for it without a deadline. Its work
-/// must own all that it uses. What the work throws is lost.
+/// A thread that may get stuck in a device or a library, so nobody waits for it without a deadline. The
+/// thread may outlive this object, so its work must own all that it uses. An exception from the work is
+/// dropped.
 class AbandonableThread {
 public:
     template <class Work>

@@ -1,4 +1,4 @@
-// Runs another program from a list of arguments. No shell sees them.
+// Runs another program from a list of arguments, without a shell.
 #pragma once
 
 #include <string>

@@ -1,4 +1,5 @@
-// What the controller asks of anything that hashes: a GPU, a CPU thread, the emulator or a remote worker.
+// The interface of a back end, which is anything that hashes: a GPU, a CPU thread, the emulator or a remote
+// worker. The engine gives it a lease, a range of nonces to try, and gets back the hits among them.
 #pragma once
 
 #include <functional>
@@ -15,6 +16,7 @@ namespace noncegrid {
 /// A lease names at most this many messages.
 inline constexpr std::size_t kMaxLeaseMessages = 16384;
 
+/// A nonce whose hash passes a lease's filter. Only some hits are solutions.
 struct Hit {
     Index index;
     MessageId message;
@@ -27,14 +29,18 @@ struct Lease {
     /// Ascending.
     std::vector<MessageId> messages{0};
     Range range;
-    /// On the digest as hashed, not as printed. It is easier than the target, which a back end never sees.
+    /// The test that makes a hit. It applies to the whole digest as hashed, not as printed. It is easier than
+    /// the target, which a back end never sees.
     Filter filter;
-    /// The report ends early rather than hold more hits than this (or than one index gives).
+    /// The report covers fewer indices rather than hold more hits than this. It always covers one index,
+    /// though, even if that alone has more.
     std::size_t max_hits = 1 << 16;
-    /// The hashes that the whole search is likely to need yet, which says whether compiling would pay.
+    /// How many more hashes the whole search is likely to need. A GPU uses it to decide whether a specialised
+    /// kernel is worth compiling.
     double expected_hashes = 0;
-    /// If set, a back end may call it, on the scanning thread, with hits as soon as it has them, and then
-    /// works in shorter launches. They prove no coverage, and the report may or may not repeat them.
+    /// Set if hits are urgent, as in mining. A back end may then work in shorter launches, and pass each
+    /// one's hits to this on the scanning thread. Only the report says what was covered; it may repeat these
+    /// hits.
     std::function<void(std::span<const Hit>)> on_hits;
 };
 
@@ -45,8 +51,9 @@ struct ScanReport {
     std::vector<Hit> hits;
 };
 
-/// The report for `hits`, in any order, which hold all those of the first `covered` indices. It ends early if
-/// they are more than the lease allows.
+/// Makes a report from `hits`, in any order, which must include every hit of the first `covered` indices. If
+/// there are too many it covers less: with a lease from 100, `max_hits` 2 and hits at 103, 105 and 109, it
+/// covers 100 to 108.
 ScanReport make_report(const Lease& lease, Index covered, std::vector<Hit> hits);
 
 struct BackendInfo {
@@ -56,7 +63,7 @@ struct BackendInfo {
     std::string device;
     /// The CPU engine or the GPU's model.
     std::string engine;
-    /// The SHA-256 blocks for a first lease: a millisecond's work or less.
+    /// The size of a first lease, before the rate is known, in SHA-256 blocks: a millisecond's work or less.
     double first_lease = 8192;
     /// The time that a lease should take once the rate is known.
     double lease_seconds = 0.25;
@@ -67,7 +74,7 @@ class Backend {
 public:
     virtual ~Backend() = default;
 
-    /// One back end serves every hash, though not always with the same engine.
+    /// The answer depends on the hash, since a CPU may use other instructions for each.
     virtual BackendInfo info(HashKind hash) const = 0;
     /// Returns within a few milliseconds of `stop`, with what it has covered. Whether it returns or throws,
     /// it leaves no work running.

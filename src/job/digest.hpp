@@ -46,8 +46,9 @@ struct DigestView {
     std::size_t length = Digest::kMaxBytes;
     bool reversed = false;
 
+    /// With offset 1, length 2 and reversed, aabbccdd gives ccbb.
     Digest of(const Digest& whole) const;
-    /// The digest of `size` bytes that shows `part`, and is zero elsewhere.
+    /// The inverse of `of`, filled with zeros to `size` bytes: the same view widens ccbb to 00bbcc00.
     Digest widen(const Digest& part, std::size_t size) const;
 
     friend bool operator==(const DigestView&, const DigestView&) = default;

@@ -1,9 +1,15 @@
-// A block's schedule depends on its bytes alone. So the nonce is stretched over a block edge:
+// A hash like SHA-256 expands each block of the message into a "schedule", which depends on that block's
+// bytes alone. Back ends try nonces as a grid, where y is the lowest digits and x the next ones. So the nonce
+// is stretched over the edge of a block, with x before the edge and y after it:
 //
 //   | prefix  top digits  x digits | filler (more top digits)  y digits  suffix  padding |
-//   |<---------- earlier --------->|<-------------------- last block ------------------->|
+//   |<------ earlier blocks ------>|<-------------------- last block ------------------->|
 //
-// All x then share one schedule for each y, and the rounds before y's word run once for each x.
+// The last block's schedule is then computed once for each y, and the rounds before y's word once for each x.
+//
+// With SHA-256, a prefix of 5 bytes and 62 symbols, the nonce gets 113 bytes. Its bytes 0 to 58 fill the
+// first block, and 111 and 112 are y, in the last word that leaves room for the padding. From the least
+// significant digit up, it counts in bytes 112, 111, 58, 57, 56 and so on.
 #include "job/free_length.hpp"
 
 #include <cmath>
@@ -12,12 +18,14 @@
 namespace noncegrid {
 namespace {
 
-/// y needs hundreds of values to repay x's own block; more than thousands starves short ranges of x.
+/// The number of y values. Each x costs a block of its own, which must be spread over hundreds of y. With
+/// more than a few thousand y, a short range would hold too few x to keep a GPU busy.
 constexpr double kFewestY = 512;
 constexpr double kMostY = 4096;
-/// x and y together must fill a launch, or x would spill into the last block.
+/// x and y must give enough pairs for a launch. Otherwise x would need digits in the last block as well.
 constexpr double kFewestXY = 0x1p26;
-/// A round that computes its own schedule, against one that reads it: 738 to 502 instructions.
+/// How much more a round costs if it computes its schedule than if it reads a shared one: 738 to 502
+/// instructions.
 constexpr double kOwnScheduleCost = 1.47;
 
 struct LengthOption {
@@ -28,6 +36,7 @@ struct LengthOption {
     double cost = std::numeric_limits<double>::infinity();
 };
 
+/// Lays out a nonce of `length` bytes, and estimates the cost of one hash. All sizes are in bytes.
 LengthOption weigh(const HashTraits& hash, double radix, std::size_t prefix, std::size_t length,
                    std::size_t suffix) {
     const std::size_t end = prefix + length;
@@ -36,8 +45,8 @@ LengthOption weigh(const HashTraits& hash, double radix, std::size_t prefix, std
     const auto values = [&](std::size_t digits) { return std::pow(radix, static_cast<double>(digits)); };
 
     if (hash.steps == 0) {
-        // A block is taken in at once, so only the number of blocks counts. The lowest digits should lie in
-        // one.
+        // Keccak absorbs a whole block before its first round, so no rounds can be shared, and only the
+        // number of blocks counts. Half a block is added if the fast-changing digits straddle two.
         const bool straddles = prefix < block_start && values(end - block_start) < kFewestXY;
         return {length, 0, 0,
                 static_cast<double>(hash.padded_blocks(end + suffix) - block) + (straddles ? 0.5 : 0)};
@@ -67,6 +76,7 @@ NonceSpace lay_out(const Alphabet& alphabet, const LengthOption& option) {
     if (option.early_bytes == 0) {
         return NonceSpace::padded(alphabet, option.length);
     }
+    // Least significant first: y, then the bytes before the block's edge, then the filler.
     std::vector<std::size_t> offsets;
     const auto append_backwards = [&](std::size_t begin, std::size_t end) {
         while (end > begin) {

@@ -1,4 +1,5 @@
-// What every puzzle lowers to. Back ends know nothing else about it.
+// A job says what to hash and which hashes win. Every puzzle is translated into one, so that the engine and
+// the back ends need know no puzzle.
 #pragma once
 
 #include <memory>
@@ -13,22 +14,24 @@
 
 namespace noncegrid {
 
-/// A prefix and the suffix together.
+/// The limit for one prefix and the suffix together.
 inline constexpr std::size_t kMaxMessageBytes = 4 << 20;
 inline constexpr std::size_t kMaxMessages = 10'000'000;
 
 inline constexpr std::size_t kMaxLinks = 3;
 
+/// A place in `Messages::prefixes`.
 using MessageId = std::uint32_t;
 
 /// The bytes prefix + nonce + suffix for each prefix and index, and the hash that is taken of them.
 struct Messages {
     HashKind hash = HashKind::sha256;
-    /// Usually one.
+    /// One for each message. There are several only when a list of prefixes is searched.
     std::vector<Bytes> prefixes;
     Bytes suffix;
-    /// One space for all; or, where a free length depends on the prefix, one for each of its sizes modulo
-    /// the block's.
+    /// Usually one, for all messages. But the fastest length of a nonce depends on where in a block the
+    /// prefix ends, so a list may have one for each byte of a block: with SHA-256, a 70-byte prefix uses
+    /// spaces[6].
     std::vector<NonceSpace> spaces;
     /// Further hashes, each of a part of the digest before it.
     std::vector<Link> chain;
@@ -36,13 +39,13 @@ struct Messages {
     const NonceSpace& space(MessageId id) const { return spaces[prefixes[id].size() % spaces.size()]; }
     Bytes bytes(MessageId id, Index index) const { return prefixes[id] + space(id).nonce(index) + suffix; }
 
-    /// The chain, or the one link of a hash that is taken twice.
+    /// All the hashes after the first: `chain`, or the second hash of double SHA-256.
     std::vector<Link> links() const { return chain.empty() ? own_links(hash) : chain; }
     /// The last index that every message has.
     Index last_index() const;
     /// The rough time for one hash, in SHA-256 blocks.
     double cost() const;
-    /// Throws InputError if a limit is passed or the parts don't fit each other.
+    /// Throws InputError if a limit is exceeded or the parts don't fit each other.
     void validate() const;
 };
 
@@ -50,10 +53,12 @@ struct Job {
     Messages messages;
     Target target;
     DigestView view;
-    /// Set if the spaces were chosen from this freedom, so that a checkpoint may keep an earlier choice.
+    /// Set if `fastest_spaces` chose the spaces, within these limits. A resumed search then keeps the spaces
+    /// in its checkpoint, even if this release would choose others.
     std::optional<FreeLength> free_length;
 
-    /// Targets speak of the printed hash, and back ends of the whole digest. These convert between the two.
+    /// A target applies to the printed hash (see `view`), but a back end tests the whole digest. These
+    /// convert a filter from one to the other.
     Filter whole_filter(const Filter& printed) const;
     Filter printed_filter(const Filter& whole) const { return {view.of(whole.mask), view.of(whole.value)}; }
 };

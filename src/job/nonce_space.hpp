@@ -1,4 +1,5 @@
-// How an index becomes the bytes of a nonce.
+// A nonce space is the ordered list of the nonces that a search may try. It turns an index, a place in that
+// list, into the bytes of a nonce.
 #pragma once
 
 #include <bit>
@@ -11,7 +12,8 @@ namespace noncegrid {
 
 inline constexpr std::size_t kMaxNonceBytes = 1024;
 
-/// One byte that a digit fills. A bit field is a slot whose symbols differ only in those bits.
+/// One byte of a nonce that counts through an alphabet. To count in only some bits of a byte, give it symbols
+/// that differ only in those bits.
 struct Slot {
     std::size_t offset;
     Alphabet alphabet;
@@ -19,7 +21,9 @@ struct Slot {
     friend bool operator==(const Slot&, const Slot&) = default;
 };
 
-/// A nonce of fixed length: a mixed-radix numeral written into `slots`, most significant first.
+/// Nonces of one length. A number, the "numeral", is written with one digit in each slot, most significant
+/// first; each slot's alphabet gives its base. With the blank "0-0" and decimal slots at offsets 0 and 2, the
+/// numeral 42 is "4-2".
 struct Pattern {
     /// The nonce for numeral 0.
     Bytes blank;
@@ -39,7 +43,8 @@ struct Segment {
 /// An ordered list of nonces. Each is a numeral, written into the pattern of its segment.
 class NonceSpace {
 public:
-    /// The space ends where the slots run out, or at `last_index` if that comes first.
+    /// Index 0 is `first_numeral`. The space ends where the slots run out, or at `last_index` if that comes
+    /// first.
     /// Throws InputError unless the slots are distinct bytes of a nonce within the size limit.
     explicit NonceSpace(Pattern pattern, Index first_numeral = 0, Index last_index = kMaxIndex);
 
@@ -53,7 +58,8 @@ public:
 
     Bytes nonce(Index index) const;
     Segment segment_at(Index index) const;
-    /// What `segment_at(index).pattern` writes for `index`. Within a segment it rises by one with the index.
+    /// The numeral that `segment_at(index).pattern` writes for `index`. Within a segment it rises by one with
+    /// the index.
     Index numeral_at(Index index) const;
     /// The length of the nonce at `index`.
     std::size_t length_at(Index index) const;
@@ -76,8 +82,8 @@ private:
     std::size_t shortest_of_several_ = 0;
 };
 
-/// A nonce of `length` first symbols, with slots at `offsets` (least significant first). Offsets beyond
-/// those that index 2^128-1 reaches get no slot.
+/// A pattern of `length` bytes, all the alphabet's first symbol, with slots at `offsets` (least significant
+/// first). It takes only as many offsets as the highest index has digits; the other bytes never change.
 Pattern numeral_pattern(const Alphabet& alphabet, std::size_t length,
                         const std::vector<std::size_t>& offsets);
 

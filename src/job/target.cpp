@@ -172,6 +172,7 @@ double Target::probability() const {
         const auto letters = std::ranges::count_if(letter_case_, [](char digit) { return digit != '?'; });
         return std::ldexp(1, -static_cast<int>(std::ssize(easing_order_) + letters));
     }
+    // (threshold + 1) / 2^bits, worked out from the last byte up.
     double winners = 1;
     for (std::size_t i = threshold_->size(); i-- > 0;) {
         winners = (winners + (*threshold_)[i]) / 256;
@@ -242,13 +243,14 @@ Digest parse_hex_number(std::size_t size, std::string_view text) {
 }
 
 Digest parse_highest_below(std::size_t size, std::string_view text) {
-    // One byte more than the digest, since every digest is below 2^bits.
+    // N may be as high as 2^bits, which takes one byte more than a digest.
     std::optional<Bytes> number = parse_big_endian(text, size + 1);
     const std::size_t lowest = number ? number->find_last_not_of('\0') : 0;
     if (lowest == Bytes::npos) {
         throw InputError("no hash is below 0");
     }
     if (number) {
+        // Subtracts 1: 12 00 00 becomes 11 ff ff.
         --(*number)[lowest];
         number->replace(lowest + 1, Bytes::npos, size - lowest, '\xff');
     }

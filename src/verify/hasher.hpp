@@ -1,5 +1,5 @@
-// Hashing by OpenSSL, or by Crypto++ where OpenSSL lacks the hash: the judge of every result. It shares no
-// code with the search.
+// Hashes with OpenSSL, or with Crypto++ where OpenSSL lacks the hash. Every result is checked with this. It
+// shares no code with the search, so a bug there can't confirm itself.
 #pragma once
 
 #include <memory>
@@ -13,7 +13,7 @@ namespace noncegrid {
 /// Reuses its library's state, so it serves one thread at a time.
 class Hasher {
 public:
-    /// Every digest goes through the `chain`.
+    /// Each link of `chain` hashes a part of the digest before it, and the last digest is the result.
     explicit Hasher(HashKind kind, std::vector<Link> chain = {});
 
     Digest hash(ByteView message);
@@ -22,7 +22,7 @@ public:
     void set_prefix(ByteView prefix) { judge_->set_prefix(prefix); }
     Digest hash_after_prefix(ByteView middle, ByteView end);
 
-    /// A library's one hash.
+    /// One hash function, as one library implements it.
     class Judge {
     public:
         virtual ~Judge() = default;
@@ -38,6 +38,7 @@ private:
     std::vector<Link> links_;
 };
 
+/// Hashes one message. Despite the name, Keccak-256 comes from Crypto++.
 inline Digest openssl_hash(HashKind kind, ByteView message) {
     return Hasher(kind).hash(message);
 }

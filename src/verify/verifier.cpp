@@ -3,7 +3,8 @@
 namespace noncegrid {
 namespace {
 
-/// Empty unless the letter case decides, since it costs a hash.
+/// The digest's EIP-55 spelling. That costs a hash, so it is left empty unless all else matches and the
+/// target demands a letter case.
 std::string spelling_for(const Target& target, const Digest& digest) {
     const bool decides = !target.letter_case().empty() && target.implied_filter().passes(digest);
     return decides ? eip55_digits(digest.bytes()) : std::string();

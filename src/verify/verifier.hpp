@@ -1,4 +1,5 @@
-// The only maker of solutions: nothing is shown to a user that OpenSSL has not hashed.
+// Hashes a back end's hits again, and says which are solutions. Only the Verifier can construct a Solution,
+// so none reaches a user unchecked.
 #pragma once
 
 #include <optional>
@@ -48,13 +49,14 @@ public:
 private:
     std::shared_ptr<const Job> job_;
     Hasher hasher_;
+    /// The message whose prefix `hasher_` holds.
     std::optional<MessageId> absorbed_;
 };
 
 /// The hex digits of an Ethereum address with the capitals of EIP-55, which are its checksum.
 std::string eip55_digits(ByteView address);
 
-/// The answer of `verify`.
+/// The answer of the `verify` command.
 struct Verdict {
     /// In the printed order.
     Digest hash;
