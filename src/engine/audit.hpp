@@ -1,5 +1,7 @@
-// The audit. A back end filters by an easier test than the target, so its hits are witnesses of its work:
-// OpenSSL catches a false one, and their number shows whether it skipped nonces or dropped hits.
+// The audit checks that a back end did the work that it claims. The back end reports every hash that passes a
+// filter much easier than the target. These hits are called witnesses: each is hashed again, and they are
+// counted. 2^32 hashes under a filter of 20 bits must give about 4,096, so 3,000 mean that nonces were
+// skipped or hits were lost.
 #pragma once
 
 #include <optional>
@@ -30,14 +32,15 @@ Inspection inspect(const Job& job, Verifier& verifier, const Lease& lease, const
 /// Whether an honest worker would bring this few witnesses less than once in 10^9 tests.
 bool too_few_witnesses(double witnesses, double expected);
 
-/// One worker's witnesses, lease by lease and in total.
+/// Tests one worker's count of witnesses, for each lease and as a running total.
 class WorkerAudit {
 public:
     /// Enters `witnesses` for `hashes` under a filter of `bits` bits. Returns why the worker fails, or
     /// nothing.
     std::optional<std::string> enter(std::size_t witnesses, double hashes, unsigned bits);
 
-    /// Whether only the running total failed, so that leases which were accepted may have been short too.
+    /// True if the last lease passed but the running total failed. Leases that were already accepted may then
+    /// have missed solutions.
     bool doubts_earlier_work() const { return doubts_earlier_work_; }
 
 private:

@@ -1,4 +1,5 @@
-// A search's progress in a file. docs/formats.md describes the format.
+// A checkpoint is a file with a search's progress, from which a later run resumes. docs/formats.md describes
+// the format.
 #pragma once
 
 #include <optional>
@@ -9,25 +10,26 @@
 
 namespace noncegrid {
 
-/// Takes no lock, so its search may be running. Throws InputError.
+/// Takes no lock, so it can read the file of a running search. Throws InputError.
 StoredSearch read_checkpoint(const std::string& path);
 
-/// A file that is refused, with an InputError, is left as it is.
+/// A file that is damaged, in use or of another search gives an InputError, and is left as it is.
 class Checkpoint {
 public:
     /// Locks the file for as long as this lives, and reads it if it exists.
     explicit Checkpoint(const std::string& path);
 
-    /// The puzzle's own notes from the earlier run, or nothing.
+    /// What the puzzle stored in the earlier run, such as a hashcash stamp's date. Empty if there was none.
     std::string memo() const;
 
-    /// Gives a job with a free length the layout of the earlier run, which another release may have chosen.
+    /// If the job's nonce has a free length, gives it the earlier run's spaces. Another release may have
+    /// chosen other ones, and the saved indices mean nothing without them.
     void restore_layout(Job& job) const;
 
     /// Ties the file to this search, and returns the earlier progress if there is any.
     std::optional<SavedState> attach(const Request& request, const std::string& memo);
 
-    /// After `attach`. Throws ResourceError, and then the last good file is still in place.
+    /// Call `attach` first. Throws ResourceError, and then the last good file is still in place.
     void save(const SavedState& state) const;
 
 private:

@@ -16,7 +16,7 @@ namespace {
 constexpr std::string_view kCheckpointMagic = "noncegrid-checkpoint ";
 constexpr std::uint64_t kCheckpointVersion = 1;
 constexpr int kDeepestCheckpoint = 16;
-/// Far more than any layout has. The parser takes time for each that grows with their number.
+/// Far more JSON objects than a real checkpoint has. The parser's time grows with the square of their number.
 constexpr std::size_t kMostObjects = 4096;
 
 std::string message_digest(const Messages& messages) {
@@ -107,7 +107,8 @@ nlohmann::json describe_search(const Request& request) {
     if (!job.target.letter_case().empty()) {
         target["letter_case"] = job.target.letter_case();
     }
-    // With --any, a solved message is left out of ranges below its solution, which then hide lower ones.
+    // With --any, a solved message is dropped even from ranges below its solution. Those count as covered, so
+    // a search for the lowest solutions must not resume from them.
     if (job.messages.prefixes.size() > 1 && request.goal.order == Goal::Order::any) {
         target["any"] = true;
     }
@@ -126,7 +127,8 @@ nlohmann::json describe_search(const Request& request) {
 }
 
 Bytes encode_checkpoint(const std::string& description, const SavedState& state) {
-    // Written as text: a tree of a million solutions would take ten times the memory, and hold up a stop.
+    // The JSON is written by hand, in place of the description's closing brace. A JSON tree of a million
+    // solutions would take ten times the memory, and delay the exit after Ctrl-C.
     std::string body = description.substr(0, description.size() - 1);
     const auto out = std::back_inserter(body);
     const auto list = [&](const auto& items, const auto& write) {

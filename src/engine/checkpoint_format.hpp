@@ -11,7 +11,7 @@ namespace noncegrid {
 
 inline constexpr std::size_t kMaxCheckpointBytes = 512 << 20;
 
-/// What identifies a search, keyed by the words that an error uses for each part.
+/// What must match for a search to resume. The keys are also shown in errors: "another nonce space".
 nlohmann::json describe_search(const Request& request);
 
 /// `description` is a JSON object, to which the state is added.

@@ -35,7 +35,8 @@ Engine::~Engine() {
 
 Search Engine::submit(Request request, Observer observer, Workforce workforce,
                       std::optional<SavedState> earlier) {
-    // OpenSSL crashes if memory runs out during its first use, so that comes before any thread takes a stack.
+    // OpenSSL crashes if memory runs out while it initialises. So it is first used here, before the workers'
+    // stacks take their share.
     const Verifier first_use(request.job);
     SearchState state{.time_limit = request.time_limit};
     state.epochs.push_back(make_epoch(std::move(request), observer.save != nullptr));

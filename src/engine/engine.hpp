@@ -1,4 +1,5 @@
-// The engine keeps workers warm, and runs searches on them, in turn or at once. docs/engine.md explains it.
+// The engine runs searches, one after another or several at once, and keeps its threads and devices ready
+// between them. docs/engine.md explains it, and defines its terms.
 #pragma once
 
 #include <functional>
@@ -13,24 +14,25 @@
 
 namespace noncegrid {
 
-/// Any of these may be empty. They are called inside Search::wait, on its thread, and may call `replace` and
-/// `cancel`. What they throw ends the search, and comes out of `wait`.
+/// A search's callbacks, any of which may be empty. They are called inside Search::wait, on its thread, and
+/// may call `replace` and `cancel`. What they throw ends the search, and comes out of `wait`.
 struct Observer {
     /// Solutions in the order of output, with the request that they answer.
     std::function<void(const Request&, std::span<const Solution>)> on_solutions;
     /// Ten times a second.
     std::function<void(const Progress&)> on_progress;
     Notify notify;
-    /// Inside `submit`, at least every 5 s, and at the end. A ResourceError in between is only a warning.
+    /// Called inside `submit`, then at least every 5 s, and at the end. A ResourceError from the first or the
+    /// last call fails the search; from any other it is only a warning.
     std::function<void(SavedState)> save;
-    /// Once for each request, after its last solution, with the distinct nonces that were tried for it. For a
-    /// replaced one, that is a few milliseconds after `replace`.
+    /// Once for each request, after its last solution, with the number of distinct nonces that were tried for
+    /// it. For a replaced one, that is a few milliseconds after `replace`.
     std::function<void(const Request&, Index hashes)> on_request_ended;
 };
 
 /// Gives a search its next request. It is called like an observer, as soon as all the work in hand is leased.
-/// If it has nothing, it is asked again a tenth of a second later. An answer that crosses a `replace` is
-/// dropped.
+/// If it has nothing, it is asked again a tenth of a second later. If `replace` is called while it runs, its
+/// answer is dropped as stale.
 using WorkSource = std::function<std::optional<Request>()>;
 
 class EngineCore;
@@ -47,8 +49,8 @@ public:
     ~Search();
 
     /// From any thread: the workers drop what they have, and take up this request. Under the order `at_once`,
-    /// solutions that they had found by then are still reported. The time limit stays the search's own. It
-    /// does nothing to a search that is ending.
+    /// solutions that they had found by then are still reported. The new request's time limit is ignored. A
+    /// search that is already ending is not changed.
     void replace(Request request);
     /// From any thread. `wait` then returns once the workers have reported, or after 0.25 s if one hangs.
     void cancel();
@@ -68,11 +70,11 @@ public:
     explicit Engine(Timeouts timeouts = {});
     Engine(const Engine&) = delete;
     Engine& operator=(const Engine&) = delete;
-    /// Closes, with a second's patience.
+    /// Calls `close`, and waits a second at most.
     ~Engine();
 
-    /// A search that ends with its request. It takes up `earlier` work, and throws InputError if that does
-    /// not fit.
+    /// A search that ends with its request. It resumes from `earlier`, and throws InputError if that is not
+    /// a state of this request.
     Search submit(Request request, Observer observer, Workforce workforce,
                   std::optional<SavedState> earlier = std::nullopt);
 
@@ -81,12 +83,13 @@ public:
     Search follow(WorkSource source, Observer observer, Workforce workforce,
                   std::optional<Seconds> time_limit = std::nullopt);
 
-    /// Shares out one lease, as if the workers were one back end. Its hits are not judged: whoever gave the
-    /// lease does that. Workers are tried again as in `follow`. Throws ResourceError if none is left.
+    /// Shares out one lease, as if the workers were one back end; a cluster's worker uses this. The hits are
+    /// not verified: whoever gave the lease does that. Workers are tried again as in `follow`. Throws
+    /// ResourceError if none is left.
     ScanReport scan(std::shared_ptr<const Job> job, const Lease& lease, Workforce workforce, Notify notify,
                     const std::stop_token& stop);
 
-    /// Waits until the workers have put down the leases of searches that have ended.
+    /// Waits, for `patience` at most, until no worker is still scanning for a search that has ended.
     void settle(Seconds patience);
     /// Fails every search, now and later, and stops all threads. One that is still compiling, or hangs in its
     /// device, after `patience` is left behind.

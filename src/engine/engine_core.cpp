@@ -6,7 +6,8 @@
 namespace noncegrid {
 namespace {
 
-/// A suspended machine or a blocked stdout is not the workers' fault, so a longer gap counts as this.
+/// A longer gap between ticks counts as this much. Otherwise a suspended machine or a blocked stdout would
+/// make every worker seem to hang.
 constexpr Seconds kLongestTick{0.2};
 
 }  // namespace
@@ -110,7 +111,7 @@ void EngineCore::source_ended(Source& source, const std::exception_ptr& failure)
         }
         search->wake();
     }
-    // A later search may run it again.
+    // A source that failed loses its name, so that a later search starts it afresh.
     source.name = failure ? "" : source.name;
 }
 

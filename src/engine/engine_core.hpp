@@ -14,14 +14,15 @@ namespace noncegrid {
 
 class EngineCore : public std::enable_shared_from_this<EngineCore> {
 public:
-    /// It lives until it is closed and its last thread has ended.
+    /// The core lives until it is closed and its last thread has ended, which may be after the Engine is
+    /// gone.
     static std::shared_ptr<EngineCore> make(Timeouts timeouts);
 
     /// These take the mutex themselves.
     void settle(Seconds patience);
     void close(Seconds patience);
 
-    /// All below is used under this lock.
+    /// Hold this lock for every call below.
     std::unique_lock<std::mutex> lock() { return std::unique_lock(mutex_); }
     WorkerPool& pool() { return *pool_; }
     bool is_closed() const { return closed_; }
@@ -31,20 +32,20 @@ public:
     /// it counts among the search's `awaited`.
     void join(SearchState& search, const WorkerSource& source);
     void remove_search(SearchState& search);
-    /// Any search's ticker may call it, however many there are.
+    /// Tells the pool how much time has passed since the last call, so any number of searches may call it.
     void tick();
 
 private:
     struct Source {
         std::string name;
         std::set<SearchState*> searches;
-        /// Kept for later searches if it has a name.
+        /// The workers of a named source, kept for later searches.
         std::vector<WorkerSpec> found;
         bool running = true;
         std::optional<AbandonableThread> thread;
     };
 
-    /// For the engine's own threads: makes a change under the lock, and keeps the workers busy.
+    /// For the engine's own threads: makes a change under the lock, and then gives idle workers leases.
     template <class Change>
     void apply(const Change& change);
     void run_source(const std::shared_ptr<Source>& source, const WorkerSource& work,

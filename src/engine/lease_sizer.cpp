@@ -6,11 +6,14 @@
 namespace noncegrid {
 namespace {
 
+/// A lease is at most this many times the largest so far, since a rate from a short lease is rough.
 constexpr double kLeaseGrowth = 16;
 /// These bound the memory that solutions take, however many workers there are.
 constexpr double kMostSolutionsInFlight = 16384;
 constexpr double kFewestSolutionsInALease = 64;
 constexpr double kMostSolutionsInALease = 4096;
+
+// Audits are sized in witnesses for each lease.
 
 /// Enough to catch a shortfall of a sixth 99 times in 100, after rounding to a whole number of filter bits.
 constexpr double kFullAudit = 4500;
@@ -21,12 +24,15 @@ constexpr double kAuditShareOfShortLease = 0.03;
 /// Enough to catch a worker that reports nothing, however short the lease.
 constexpr double kTinyAudit = 32;
 constexpr double kLeastAuditSeconds = 2e-4;
-/// A new worker is audited in full if that takes under this long, so that a faulty one covers nothing.
+/// A new worker is audited in full if that takes under this long, so that a faulty one is caught before any
+/// of its work is accepted.
 constexpr double kFirstAuditSeconds = 3e-3;
+/// The share of a worker's time that verifying its witnesses may take in long leases.
 constexpr double kAuditShareOfWorker = 0.004;
 /// In a big cluster, all audits together take this share of one core.
 constexpr double kAuditShareOfController = 0.4;
 
+/// A first guess at the verifier's speed, until it has been measured.
 constexpr double kSecondsForEachVerifiedBlock = 1e-7;
 
 }  // namespace

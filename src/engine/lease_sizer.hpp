@@ -1,4 +1,5 @@
-// Sizes one worker's leases, and its share of witnesses, from its measured speed.
+// Chooses, from one worker's measured speed, how many hashes its next lease has and how easy its filter is.
+// An easier filter gives the audit more witnesses, but each takes time to verify.
 #pragma once
 
 #include "job/backend.hpp"
@@ -34,11 +35,12 @@ public:
     void set_lease_seconds(double seconds) { lease_seconds_ = seconds; }
     void record(double hashes, double seconds, std::size_t witnesses, double verify_seconds);
 
-    /// For a lease of `seconds`, or of the back end's usual time if that is less. `hit_chance` is the share
-    /// of hashes that must be reported whatever the audit needs.
+    /// The hashes for a lease of `seconds`, or of the back end's usual time if that is less. `hit_chance` is
+    /// the share of hashes that may be solutions; if it is high the lease is cut, so that they fit in memory.
     double lease_hashes(double seconds, double hit_chance, std::size_t workers) const;
 
-    /// The filter for a lease of this size. `witnesses_so_far` says whether the worker has shown itself yet.
+    /// The bits of the filter for a lease of this size: for 4,500 witnesses from 2^32 hashes, 20. A worker
+    /// with few `witnesses_so_far` is new, and gets a fuller audit.
     unsigned filter_bits(double hashes, double witnesses_so_far, std::size_t workers) const;
 
 private:

@@ -11,11 +11,11 @@
 namespace noncegrid {
 namespace {
 
-/// Helpers that add less than this share of the rate cost more, in power and in the GPUs' own feeding, than
-/// they give.
+/// Helpers, the CPU threads beside a GPU, rest if together they add less than this share to the rate. They
+/// would waste power, and slow the threads that feed the GPUs.
 constexpr double kLeastHelperShare = 0.01;
-/// Helpers that add less than kSlowHelperShare get no work once the others need under kEndSeconds: one that
-/// the system holds up would cost more than all of them save.
+/// Helpers that add less than kSlowHelperShare get no work once the others need under kEndSeconds: if the
+/// system paused one of them, the search would lose more time than all of them save.
 constexpr double kSlowHelperShare = 0.25;
 constexpr double kEndSeconds = 0.1;
 
@@ -28,11 +28,12 @@ constexpr double kFirstLeaseSeconds = 0.05;
 /// Searches that share a worker take turns of this length, until one has had it alone for kSharedFor.
 constexpr double kTurnSeconds = 0.02;
 constexpr std::chrono::seconds kSharedFor{1};
-/// A GPU loses the launch that a stop aborts, so leases end by the time limit. All but the last aim short.
+/// Stopping a GPU wastes its current launch, so leases are sized to end by the time limit. Each takes
+/// kShareOfTimeLeft, in case it runs late, until only kLastLeaseSeconds are left.
 constexpr double kShareOfTimeLeft = 0.9;
 constexpr double kLastLeaseSeconds = 0.05;
 
-/// What an endless search tells a GPU, for which any compilation then pays.
+/// The `expected_hashes` of an endless search: so many that a GPU always compiles its fastest kernel.
 constexpr double kEndlessHashes = 1e18;
 
 /// How long a lease should take if nothing but the end of its own request matters.
@@ -40,7 +41,7 @@ double seconds_for_request(const SearchState& search, const Epoch& epoch, double
     const double rate = std::max({search.main_rate + search.helper_rate, own_rate, 1.0});
     const double expected = epoch.queue->expected_hashes();
     if (epoch.queue->ends_with_range()) {
-        // Halves of what is left make several workers end together.
+        // Each lease takes half the time that is left, so leases shrink and the workers end together.
         const double left = (expected - epoch.leased_hashes) / rate;
         return search.endless || search.working_members <= 1 ? std::numeric_limits<double>::infinity()
                                                              : std::max(left / 2, kShortestLeaseSeconds);
@@ -122,7 +123,7 @@ bool WorkerPool::lease_to(WorkerId id, Activity& worker, std::set<const SearchSt
     }
     if (turns.size() > 1) {
         worker.shared_until = Clock::now() + kSharedFor;
-        // Of equals, the newest search goes first.
+        // The search that has been served least goes first; of equals, the newest.
         std::stable_sort(turns.rbegin(), turns.rend(),
                          [](const auto& a, const auto& b) { return a.first->served > b.first->served; });
     }
@@ -139,7 +140,8 @@ bool WorkerPool::lease_to(WorkerId id, Activity& worker, std::set<const SearchSt
         }
         for (const auto& epoch : search->epochs) {
             if (!epoch->closed && lease_from(*search, epoch, id, worker)) {
-                // A search that had no work to give saves up no turns.
+                // Searches that were passed over catch up, or they would later claim all the turns they
+                // missed.
                 for (const auto& other : turns) {
                     other.first->served = std::max(other.first->served, member->served);
                 }
@@ -218,7 +220,8 @@ void WorkerPool::reassess(SearchState& search) const {
         (member.spec.is_helper ? all_helpers : search.main_rate) += rate;
         cores_to_spare += !member.spec.is_helper && rate > 0 ? 1 : 0;
     }
-    // Each GPU's thread needs a core the moment a launch ends, and so does the thread that waits.
+    // A GPU's thread needs a core the moment a launch ends, and so does the thread in Search::wait. One
+    // helper is parked for each of them.
     cores_to_spare += cores_to_spare > 0 ? 1 : 0;
     std::size_t helpers = 0;
     search.working_members = 0;

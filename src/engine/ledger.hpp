@@ -1,4 +1,5 @@
-// Which positions of a search are free, leased or covered. Pure state: no clock and no I/O.
+// The ledger records which positions of a search (see shard.hpp) are free, leased to a worker, or covered,
+// which means tried and reported. It uses no clock and no I/O.
 #pragma once
 
 #include <map>
@@ -29,7 +30,7 @@ private:
 
 class Ledger {
 public:
-    /// Positions run from 0 to `last`. Without it there are none.
+    /// Positions run from 0 to `last`. Without a `last` there are none.
     explicit Ledger(std::optional<Index> last);
 
     std::optional<Index> first_free() const;

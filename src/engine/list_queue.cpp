@@ -1,5 +1,7 @@
-// The queue for many messages, one solution each. They go in cohorts, each with one ledger: a lease is a
-// range of it, on those of the cohort's messages that are not solved below that range.
+// The queue for a list of messages, which need one solution each. The list is cut into cohorts of
+// kCohortMessages, each with one ledger. A lease is a range of that ledger, tried on those messages of the
+// cohort that still need it: one that is solved at position 700 is left out of a lease from 1000, but stays
+// in a lease from 500, which may hold a lower solution.
 #include <algorithm>
 
 #include "engine/ledger.hpp"
@@ -8,12 +10,13 @@
 namespace noncegrid {
 namespace {
 
-/// Checkpoints rely on this number.
+/// A checkpoint stores its ranges by cohort, so changing this number would break existing files.
 constexpr std::size_t kCohortMessages = 16384;
 static_assert(kCohortMessages <= kMaxLeaseMessages);
 
-/// A message is hashed to the end of the lease that solves it. This share of its expected work keeps that
-/// waste to 6%, but a lease needs some hundreds of indices to repay setting each message up.
+/// A message is hashed to the end of the lease that solves it, which wastes half a lease on average. Leases
+/// of an eighth of its expected work keep that to 6%. But setting a message up costs time too, so a lease
+/// should have some hundreds of indices.
 constexpr double kLeaseShareOfExpectation = 1.0 / 8;
 constexpr double kFewestIndices = 256;
 
@@ -35,7 +38,8 @@ public:
     }
 
     std::optional<Task> take(double hashes) override {
-        // A cohort that nobody is working on wastes least, since all that is solved in it is known.
+        // Prefer the cohort with the fewest leases out: those may be solving messages that we would hash
+        // again.
         std::optional<std::size_t> chosen;
         for (std::size_t i = next_shown_ / kCohortMessages; i < cohorts_.size(); ++i) {
             if ((!chosen || cohorts_[i].leases < cohorts_[*chosen].leases) && has_work(cohorts_[i])) {
@@ -149,12 +153,14 @@ private:
         known = std::min(known.value_or(kMaxIndex), *position);
     }
 
+    /// Takes out of `open` the messages for which no uncovered position could change the answer.
     void close_settled(Cohort& cohort) {
         const auto frontier = cohort.ledger.first_uncovered();
         std::erase_if(cohort.open, [&](MessageId id) { return !frontier || !needs(id, *frontier); });
     }
 
-    /// Only positions are kept while a message waits for its turn, so the solution is made again here.
+    /// Solutions come out in the list's order. To save memory only their positions are kept until then, so
+    /// each is hashed again here.
     std::vector<Solution> take_in_order(bool settled_or_not) {
         std::vector<Solution> ready;
         for (; next_shown_ < solved_at_.size() && ready.size() < kCohortMessages; ++next_shown_) {

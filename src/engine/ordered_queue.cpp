@@ -1,4 +1,5 @@
-// The queue for one message.
+// The queue for one message. Leases end in any order, so a solution waits here until all the positions below
+// it are covered, unless the goal asks for no order.
 #include <algorithm>
 #include <cassert>
 #include <map>
@@ -10,10 +11,11 @@
 namespace noncegrid {
 namespace {
 
-/// Beyond these, only gaps are leased, so that a slow worker can't make ordered output pile up in memory.
+/// While a slow worker leaves a gap, results above it pile up in memory. Beyond these limits only gaps are
+/// leased.
 constexpr std::size_t kMostWaitingSolutions = 1 << 14;
 constexpr std::size_t kMostCoveredRanges = 1 << 14;
-/// A checkpoint's solutions are made again, and shown, this many at a time.
+/// A checkpoint's solutions are hashed again, and shown, this many at a time.
 constexpr std::size_t kReplayBatch = 4096;
 
 class OrderedQueue : public WorkQueue {
@@ -149,13 +151,15 @@ private:
         return unordered ? std::nullopt : ledger_.first_uncovered();
     }
 
+    /// In a search for records: only hashes with as many leading zeros as the record still matter.
     void raise_target() {
         if (record_) {
             wanted_ = Target::leading_zeros(record_->size(), record_->leading_zero_bits());
         }
     }
 
-    /// In a search for records: whether the solution is one, after `to_beat`, which it then replaces.
+    /// In a search for records: whether the solution is lower than `to_beat`, which it then replaces. In any
+    /// other search every solution counts.
     bool beats(const Solution& solution, std::optional<Digest>& to_beat) const {
         if (goal_.order != Goal::Order::records) {
             return true;
@@ -184,6 +188,7 @@ private:
         return ready;
     }
 
+    /// Whether the solutions that wait below `position` already meet the goal.
     bool enough_below(Index position) const {
         if (!goal_.solutions || waiting_.size() < *goal_.solutions - shown_) {
             return false;
@@ -204,7 +209,7 @@ private:
     bool keep_history_;
     Ledger ledger_;
     Target wanted_;
-    /// By position.
+    /// Solutions that have not been shown yet, by position.
     std::map<Index, Solution> waiting_;
     std::uint64_t shown_ = 0;
     /// Positions of the solutions that came early, until their leases' reports repeat them.
@@ -212,6 +217,7 @@ private:
     /// The final solutions, of which the first `replayed_` have been shown.
     std::vector<Hit> history_;
     std::size_t replayed_ = 0;
+    /// In a search for records, the lowest hash shown so far.
     std::optional<Digest> record_;
 };
 

@@ -1,4 +1,4 @@
-// What the engine tells of a search, while it runs and when it has ended.
+// What the engine reports about a search, while it runs and when it has ended.
 #pragma once
 
 #include <optional>
@@ -15,7 +15,7 @@ struct DeviceProgress {
     std::string kind;
     std::string device;
     std::string engine;
-    /// Those that have not been retired.
+    /// How many have not been retired.
     std::size_t workers = 0;
     /// Recent hashes a second.
     double rate = 0;
@@ -30,7 +30,7 @@ struct Progress {
     /// Distinct nonces, earlier runs of a checkpoint included.
     Index hashes = 0;
     Index hashes_this_run = 0;
-    /// Of this run.
+    /// The work that this run's witnesses prove.
     Proof proof;
     std::uint64_t solutions = 0;
     /// The hash that has come nearest to the target.
@@ -41,7 +41,7 @@ struct Progress {
     double rate = 0;
     /// Whether all the workers that are expected have shown their speed.
     bool rate_is_settled = false;
-    /// The hashes that the search is expected to need yet.
+    /// How many more hashes the search is expected to need.
     double expected_hashes = 0;
     /// The share that is done, where the end of the search is known.
     std::optional<double> fraction_done;
@@ -54,7 +54,7 @@ struct Outcome {
     Progress progress;
     /// With Status::failed: no worker was left, or the last save failed.
     std::string failure;
-    /// Whether solutions were shown below which a lower one may exist.
+    /// The search was cut short, and showed solutions although some lower indices were never tried.
     bool provisional = false;
     /// Whether a worker's running total failed the audit after some of its work had been accepted.
     bool coverage_in_doubt = false;

@@ -29,7 +29,8 @@ std::optional<Task> RelayQueue::take(double hashes) {
 
 void RelayQueue::gather(const Task& task, Index covered, const std::vector<Hit>& hits) {
     if (covered == 0) {
-        // Whoever gave the lease may have a worker that is ready.
+        // The device is not ready. If nothing is covered yet, give the lease back: the controller may have a
+        // worker that is.
         most_covered_ = units_.covered_count() == 0 ? 0 : most_covered_;
         return;
     }

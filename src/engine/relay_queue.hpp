@@ -1,5 +1,6 @@
-// The queue for somebody else's lease, which a cluster's worker shares out among its own devices. It is cut
-// along its indices, or along its messages if it has more of those. Hits are gathered, not judged.
+// The queue with which a cluster's worker shares out one lease from its controller among its own devices. The
+// lease is cut along its indices, or along its messages if it has more of those. Hits are only gathered here;
+// the controller verifies them.
 #pragma once
 
 #include "engine/ledger.hpp"
@@ -14,7 +15,7 @@ public:
     const Lease& lease() const { return lease_; }
     /// Enters a task's report. One that covers nothing says that its device is not ready.
     void gather(const Task& task, Index covered, const std::vector<Hit>& hits);
-    /// The covered start of the lease, with its hits.
+    /// The part of the lease that is covered without a gap from its start, with its hits.
     ScanReport report() const;
 
     std::optional<Task> take(double hashes) override;
@@ -38,6 +39,7 @@ public:
     void restore(SavedState /*state*/) override {}
 
 private:
+    /// When the lease is cut by message, `Task::cohort` holds the task's first unit.
     Range units_of(const Task& task) const;
     /// Whether work from this unit on could not be reported, since those before have too many hits.
     bool overflows_before(Index unit) const;
@@ -45,7 +47,8 @@ private:
     Lease lease_;
     Target target_;
     bool by_message_;
-    /// A unit is one index on all messages, or one message on all indices.
+    /// The ledger counts in units. A unit is one index on all messages or, if `by_message_`, one message on
+    /// all indices. So 3 messages by 1,000 indices are 1,000 units of 3 hashes.
     Index unit_hashes_;
     Ledger units_;
     /// No more than this many of the lease's indices can be reported.

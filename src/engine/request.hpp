@@ -1,4 +1,4 @@
-// What a user asks of a search, and what a search has to remember.
+// What a caller asks of a search, and the state that a search saves so that it can be resumed.
 #pragma once
 
 #include <any>
@@ -13,19 +13,20 @@
 
 namespace noncegrid {
 
+/// Which solutions are wanted, and in what order they are reported.
 struct Goal {
     enum class Order {
         /// Solutions in index order, each final only once all below it is covered.
         lowest,
-        /// As the leases that hold them end.
+        /// In any order, each as soon as its lease has ended.
         any,
-        /// As the launches that find them end, before any audit of coverage. For a job of one message.
+        /// In any order, each as soon as it is found, while its lease still runs. For a job of one message.
         at_once,
         /// In index order, those whose hash is lower than every one before.
         records,
     };
     Order order = Order::lowest;
-    /// Unset for all of them. A job of many messages takes one for each.
+    /// How many to find; unset for all of them. A job of many messages always takes one for each.
     std::optional<std::uint64_t> solutions = 1;
 };
 
@@ -47,12 +48,13 @@ Range range_from(const Job& job, Index start);
 Range limit_range(Range range, std::optional<Index> count);
 
 struct SavedState {
-    /// Covered positions: one list for each cohort of messages.
+    /// Covered positions: one list for each cohort of messages (see list_queue.cpp).
     std::vector<std::vector<Range>> covered;
-    /// All that the covered positions hold, as far as they can still matter.
+    /// The solutions in the covered positions, without those that a better one has replaced.
     std::vector<Hit> solutions;
     Index hashes = 0;
-    /// The hash that came nearest to the target. A resumed search believes only its `hit`.
+    /// The hash that came nearest to the target. A resumed search reads only its `hit`, and hashes that
+    /// again.
     std::optional<Attempt> nearest;
     /// Some of it was covered by a worker that later failed the audit.
     bool coverage_in_doubt = false;

@@ -1,4 +1,4 @@
-// Takes up the work of an earlier run, believing nothing of it that can be checked.
+// Loads the saved state of an earlier run into a search. Its solutions are verified again first.
 #pragma once
 
 #include "engine/search_state.hpp"

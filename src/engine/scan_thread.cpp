@@ -37,7 +37,7 @@ void deliver_early(const Lease& lease, Verifier& verifier, std::span<const Hit> 
     }
 }
 
-/// Keeps a verifier from lease to lease of one job, since it has hashed the prefix.
+/// Keeps its verifier while the job stays the same, so that the prefix is hashed only once.
 class Scanner {
 public:
     ScanResult scan(Backend& backend, ScanOrder order, const Deliver& deliver) {
@@ -90,7 +90,7 @@ struct ScanThread::Inbox {
     void serve(Backend& backend, const Deliver& deliver, const std::stop_token& stop) {
         deliver(Opened{&backend});
         while (wait(stop)) {
-            // An idle worker keeps no job alive.
+            // The scanner holds its last job, so it is made here and freed whenever the worker falls idle.
             Scanner scanner;
             while (auto next = take()) {
                 WorkerEvent result;

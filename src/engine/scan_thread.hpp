@@ -11,13 +11,14 @@
 
 namespace noncegrid {
 
+/// A lease for the thread to scan, and what to do with its hits.
 struct ScanOrder {
     enum class Hits {
         /// The verifier hashes each, once the lease has ended.
         inspect,
         /// The same, and solutions are also delivered as soon as the back end has them.
         inspect_early,
-        /// They are delivered as they are.
+        /// They are delivered unverified, for a cluster's controller to check.
         relay,
     };
 
@@ -27,7 +28,7 @@ struct ScanOrder {
     std::stop_token stop;
 };
 
-/// Also what a back end that can't be opened gives, as a fault.
+/// The end of a scan. A back end that can't be opened gives one too, with the error as `inspection.fault`.
 struct ScanResult {
     Inspection inspection;
     /// Set with a fault: the worker has gone, and did nothing wrong.

@@ -45,7 +45,7 @@ bool Search::Loop::is_over() {
     }
     if (is_answered()) {
         state_.ending = true;
-        // Solutions that came early are ahead of the count of hashes.
+        // Under `at_once` a solution arrives before its lease's report, so wait for that to count its hashes.
         if (state_.epochs.back()->request.goal.order != Goal::Order::at_once) {
             return true;
         }

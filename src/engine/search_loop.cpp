@@ -18,6 +18,7 @@ Search::Loop::Loop(std::shared_ptr<EngineCore> core, SearchState state, Observer
         }
     };
     earlier_hashes_ = hashes();
+    // A new search saves at once, so that a file that can't be written fails it before any work is done.
     if (earlier_hashes_ == 0) {
         save();
     }
@@ -123,7 +124,7 @@ void Search::Loop::advance() {
     const auto notices = std::exchange(state_.notices, {});
     const std::vector<News> news = gather_news();
     // The observer may answer a solution with a new request, so the search does not end before it has
-    // seen them all. A cancelled search does: a checkpoint may have millions to show again.
+    // seen them all. A cancelled search ends anyway, since a checkpoint may have millions to show again.
     const bool over = (news.empty() || cancelled_) && is_over();
     if (!news.empty()) {
         state_.wake();

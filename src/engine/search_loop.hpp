@@ -36,7 +36,7 @@ private:
     /// Saves start a tick apart, so that a short run keeps its work too, and slow down to this.
     static constexpr Seconds kLongestSaveInterval{4};
 
-    /// What an epoch has for the observer.
+    /// What the observer has yet to hear about one epoch.
     struct News {
         std::shared_ptr<Epoch> epoch;
         std::vector<Solution> solutions;
@@ -109,6 +109,7 @@ private:
     std::shared_ptr<EngineCore> core_;
     // Under the lock.
     SearchState state_;
+    /// A call of `advance` is already queued.
     bool woken_ = false;
     bool cancelled_ = false;
     std::uint64_t replacements_ = 0;
@@ -116,8 +117,9 @@ private:
     // The waiting thread's own.
     Observer observer_;
     WorkSource source_;
+    /// The work source had nothing, and is not asked again until the next tick.
     bool source_is_dry_ = false;
-    /// Those that have yet to join, by their delay.
+    /// The workers and sources that have yet to join, by their delay.
     std::map<Seconds, Workforce> late_;
     Clock::time_point submitted_ = Clock::now();
     Clock::time_point last_save_ = submitted_;
@@ -125,8 +127,9 @@ private:
     bool save_is_failing_ = false;
     bool awaits_time_limit_ = false;
     bool awaits_last_reports_ = false;
+    /// The hashes that came from a checkpoint.
     Index earlier_hashes_ = 0;
-    /// Of the epochs that are gone.
+    /// The hashes of the epochs that have been removed.
     Index ended_hashes_ = 0;
     std::uint64_t solutions_ = 0;
     std::string failure_;

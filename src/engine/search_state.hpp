@@ -25,15 +25,15 @@ using WorkerId = std::size_t;
 struct Epoch {
     Request request;
     std::unique_ptr<WorkQueue> queue;
-    /// The queue again, if the request is somebody else's lease.
+    /// Points to `queue` if that is a RelayQueue, as in Engine::scan.
     RelayQueue* relay = nullptr;
     /// Replaced or finished: nothing more is leased.
     bool closed = false;
     /// The leases that are out, and their hashes.
     std::size_t leases = 0;
     double leased_hashes = 0;
-    /// Totals are kept for each request, because a search that is repeated brings the same witnesses again,
-    /// and with them the same bad luck.
+    /// Running totals start anew with each request. A repeated search has the same witnesses each time, so a
+    /// shortfall that is mere chance would otherwise add up to a false alarm.
     std::map<WorkerId, WorkerAudit> audits;
     std::optional<Attempt> nearest;
 };
@@ -46,9 +46,10 @@ inline std::shared_ptr<Epoch> make_epoch(Request request, bool keep_history) {
 /// A worker's membership of a search.
 struct Member {
     WorkerSpec spec;
-    /// The seconds that the worker has given this search. It turns to the search that has had least.
+    /// The seconds that the worker has given this search. An idle worker serves the search that has had
+    /// least.
     double served = 0;
-    /// A helper that would cost more than it gives.
+    /// A helper that gets no leases for now, because it would not raise the total rate.
     bool parked = false;
     /// It failed, and this search does not try it again.
     bool dropped = false;
@@ -62,15 +63,16 @@ struct SearchState {
     bool retries_workers = false;
     /// Nothing more is leased.
     bool ending = false;
-    /// If its first worker has to be opened, the clock starts with the first lease: that is no part of a
-    /// rate.
+    /// When the search's clock started. If its first worker has to be opened, that is at the first lease, so
+    /// that the opening does not lower the rate.
     std::optional<Clock::time_point> started;
     std::optional<Seconds> time_limit;
 
     std::map<WorkerId, Member> members;
     /// The workers and sources that may yet join.
     std::size_t awaited = 0;
-    /// Of the members that are not parked. They are worked out again when `rates_are_stale`.
+    /// The hashes a second of the members that are not parked: those that are not helpers, and the helpers.
+    /// WorkerPool::reassess works them out again when `rates_are_stale`.
     double main_rate = 0;
     double helper_rate = 0;
     std::size_t working_members = 0;
@@ -79,13 +81,13 @@ struct SearchState {
     std::map<std::string, DeviceProgress> devices;
     Proof proof;
     bool coverage_in_doubt = false;
-    /// Why the last worker to go went.
+    /// The latest failure of a worker or a source. It is the search's error if no worker is left.
     std::string last_failure;
     /// Ends the search, and is thrown to its caller.
     std::exception_ptr error;
 
     std::vector<std::pair<Severity, std::string>> notices;
-    /// Has the waiting thread look at all this.
+    /// Tells the waiting thread that something here has changed.
     std::function<void()> wake;
 
     void notify(Severity severity, std::string text) {

@@ -7,6 +7,7 @@
 namespace noncegrid {
 namespace {
 
+/// A stripe is the longest power of two, up to kLongestStripe, of which each part gets kStripesForEachPart.
 constexpr Index kLongestStripe = Index{1} << 36;
 constexpr unsigned kStripesForEachPart = 16;
 

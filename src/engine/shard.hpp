@@ -1,5 +1,12 @@
-// One of N interleaved parts of a range. Its own indices, called positions, run from 0 without gaps, so that
-// its stripes don't fragment the ledger.
+// A shard is one of N parts of a range, so that N runs can share a search without talking to each other. The
+// range is cut into stripes, which are dealt to the parts in turn. A part numbers its own nonces from 0
+// without gaps. These numbers, called positions, are what the ledger records, so the stripes don't fragment
+// it.
+//
+// Part 2 of 3 of the indices 0 to 99 has stripes of 2:
+//
+//   index      0  1  2  3  4  5  6  7  8  9 10 11 12 13 14 15 …
+//   position         0  1              2  3              4  5 …
 #pragma once
 
 #include <optional>
@@ -32,7 +39,7 @@ public:
     Index index_at(Index position) const;
     /// Nothing if the index is not this part's.
     std::optional<Index> position_of(Index index) const;
-    /// How many positions from this one on are consecutive indices.
+    /// How many positions from this one on are consecutive indices, which is the most that a lease can take.
     Index run_from(Index position) const;
 
 private:

@@ -1,5 +1,5 @@
-// What is left to do, and which solutions are final. Pure state over a ledger: no clock, no threads and no
-// I/O.
+// A work queue hands out the work of one request, takes in the results, and says which solutions can be
+// shown. It uses no clock, no threads and no I/O, so tests can drive it step by step.
 #pragma once
 
 #include <memory>
@@ -11,7 +11,7 @@
 
 namespace noncegrid {
 
-/// Work that has been leased.
+/// A lease as its queue sees it: in the shard's positions, not in indices.
 struct Task {
     std::size_t cohort = 0;
     Range positions;
@@ -34,7 +34,7 @@ public:
 
     /// The next solutions that have become final, in the order of output. Ask until there are none.
     virtual std::vector<Solution> take_final() = 0;
-    /// The same for a search that is cut short: solutions below which a lower one may yet exist.
+    /// For a search that is cut short: the remaining solutions, although untried positions lie below them.
     virtual std::vector<Solution> take_provisional() = 0;
     /// True once `take_final` has nothing more to give.
     virtual bool finished() const = 0;
@@ -47,14 +47,16 @@ public:
     /// Every hash that still matters meets this target.
     virtual const Target& wanted() const = 0;
     virtual Index hashes() const = 0;
-    /// The hashes that the search is expected to need yet.
+    /// How many more hashes the search is expected to need.
     virtual double expected_hashes() const = 0;
     /// The share that is done, where the end of the search is known.
     virtual std::optional<double> fraction_done() const = 0;
 
-    /// Fills all but `nearest`. A queue for one message needs `keep_history` for it.
+    /// Fills `covered`, `solutions` and `hashes`. A queue for one message must have been made with
+    /// `keep_history`, or it forgets the solutions that it has shown.
     virtual SavedState snapshot() const = 0;
-    /// Its solutions must be true ones. Throws std::out_of_range if the state does not fit the search.
+    /// The caller must have verified its solutions. Throws std::out_of_range if the state does not fit the
+    /// search.
     virtual void restore(SavedState state) = 0;
 };
 

@@ -10,6 +10,7 @@
 namespace noncegrid {
 namespace {
 
+/// No lease is late before it has taken this many times its predicted time.
 constexpr double kLatenessFactor = 4;
 /// A search with no other worker waits for one that has failed fewer times in a row than this. Some faults
 /// of a GPU last as long as the process, so in the end it must give up.
@@ -54,7 +55,7 @@ void WorkerPool::join(SearchState& search, WorkerSpec spec) {
         ++next_id_;
         worker.name = spec.name;
     }
-    // A newcomer starts level with the search that is next in turn.
+    // A new search starts with the time of the least served one. From 0, it would have the worker to itself.
     std::optional<double> least_served;
     for (const SearchState* other : searches_) {
         if (const auto member = other->members.find(id); member != other->members.end()) {
@@ -161,7 +162,8 @@ void WorkerPool::enter_report(WorkerId id, Activity& worker, ScanResult result) 
         experience.expected_witnesses += std::ldexp(hashes, -bits);
         experience.proved_rate.add(std::ldexp(static_cast<double>(report.witnesses), bits), result.seconds);
         worker.timed_job = epoch.request.job.get();
-        // A device that fails again soon after each start has not recovered.
+        // Only sustained work counts as recovery, so a device that fails soon after each start gets longer
+        // pauses.
         if (was_warm) {
             workers_.at(id).failures_in_a_row = 0;
         }
@@ -229,7 +231,8 @@ void WorkerPool::retire(WorkerId id, const std::string& reason, bool at_fault) {
         }
         member->second.dropped = !search->retries_workers || worker.name.empty();
         search->rates_are_stale = true;
-        // If the search fails of a device that never opened, its failure says it all.
+        // A device that never opened gets no warning if it was the last: the search's error will say the
+        // same.
         const bool is_news = std::exchange(search->last_failure, worker.failure) != worker.failure;
         if (never_opened ? is_news && has_workers(*search) : at_fault || !search->ending) {
             search->notify(
@@ -265,7 +268,7 @@ void WorkerPool::let_time_pass(Seconds time) {
         Activity& worker = *entry.active;
         worker.since_progress += time;
         if (entry.thread && entry.thread->thread().has_ended()) {
-            // It had no memory left even to say so.
+            // A thread ends without a report only if it ran out of memory while making one.
             stuck.emplace_back(id, "out of memory");
             continue;
         }
@@ -319,7 +322,7 @@ std::list<ScanThread> WorkerPool::close() {
         let_go(workers_.begin()->first);
     }
     named_.clear();
-    // The callback holds the engine, which holds this pool.
+    // Breaks a cycle of owners: the callback holds the engine's core, which holds this pool.
     deliver_ = {};
     return std::exchange(leaving_, {});
 }

@@ -1,5 +1,5 @@
 // The engine's workers: who holds which lease, how fast each is, and who may no longer be trusted.
-// worker_pool.cpp has their comings and goings, and leasing.cpp decides who does what.
+// worker_pool.cpp starts them, takes their reports and retires them; leasing.cpp decides who does what.
 #pragma once
 
 #include <functional>
@@ -35,7 +35,7 @@ public:
     void dispatch();
     /// Audits a report, and only then enters it in its queue.
     void receive(WorkerId id, WorkerEvent event);
-    /// Asks for what has been covered of the epoch's leases.
+    /// Asks the workers on the epoch's leases to stop, and to report what they have covered.
     void stop_leases(const Epoch& epoch);
     /// Takes back overdue leases, retires workers that hang, and tries failed ones again.
     void let_time_pass(Seconds time);
@@ -52,13 +52,14 @@ private:
     /// list.
     using JobKind = std::tuple<HashKind, int, bool>;
 
-    /// What a worker has shown on one kind of job.
+    /// What has been measured of a worker on one kind of job.
     struct Experience {
         LeaseSizer sizer;
         double expected_witnesses = 0;
         FadingRatio proved_rate{10};
     };
 
+    /// A lease that a worker is scanning.
     struct Holding {
         /// Null once the search has ended.
         SearchState* search;
@@ -78,7 +79,7 @@ private:
         const Backend* backend = nullptr;
         std::map<JobKind, Experience> experience;
         std::optional<Holding> holding;
-        /// The job whose speed it measured last. Only compared, never followed.
+        /// The job of its last timed lease. That may be freed by now, so the pointer is only compared.
         const Job* timed_job = nullptr;
         Seconds since_progress{0};
         /// Its last answer was "not ready".
@@ -91,7 +92,7 @@ private:
         std::string name;
         /// What a user calls it. Empty until it has had a lease.
         std::string device;
-        /// A retired worker's stays here until it has ended, so that no device is opened twice.
+        /// A retired worker's thread stays here until it has ended, so that no device is opened twice.
         std::optional<ScanThread> thread;
         /// Unset once it is retired.
         std::optional<Activity> active;
@@ -111,9 +112,13 @@ private:
     void start(WorkerId id, const WorkerSpec& spec);
     void enter_report(WorkerId id, Activity& worker, ScanResult result);
     void release(Holding& holding);
+    /// Stops using a worker, and returns its lease to the queue. A named one may be started again later.
     void retire(WorkerId id, const std::string& reason, bool at_fault);
+    /// Forgets a worker for good. Its thread is stopped, and waits in `leaving_` until it has ended.
     void let_go(WorkerId id);
 
+    /// Finds an idle worker a lease in any of its searches. `without_work` collects the searches that had
+    /// none to give, so that one dispatch does not ask them again.
     bool lease_to(WorkerId id, Activity& worker, std::set<const SearchState*>& without_work);
     bool lease_from(SearchState& search, const std::shared_ptr<Epoch>& epoch, WorkerId id, Activity& worker);
     /// Updates the search's rates, and which helpers are worth their cores.

@@ -22,7 +22,8 @@ public:
     using ResourceError::ResourceError;
 };
 
-/// How far into a search a worker or a source joins it.
+/// How long after its start a search takes on a worker or a source. An easy search ends before then, and so
+/// never pays for starting more threads or a GPU.
 struct JoinDelay {
     /// If it has to be started first.
     Seconds cold{0};
@@ -50,7 +51,8 @@ inline WorkerSpec worker_on(std::shared_ptr<Backend> backend) {
     return {[opened = std::move(backend)] { return opened; }};
 }
 
-/// A source's line to the engine. Safe to call from any thread, also after the search has ended.
+/// How a source hands workers and messages to the engine. Safe to call from any thread, also after the search
+/// has ended.
 struct SourceOutlet {
     std::function<void(WorkerSpec)> add_worker;
     Notify notify;
