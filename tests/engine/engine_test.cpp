@@ -214,7 +214,8 @@ TEST(Engine, AnObserverMayAnswerASolutionWithANewRequest) {
 
 TEST(Engine, ReportsASolutionWhileItsLeaseIsStillOutAndOnlyOnce) {
     std::latch seen(1);
-    // Its first lease is aborted after its hits have gone out, so they come three times in all.
+    // The first lease sends its hits early and then covers nothing. Its range is leased again, so the same
+    // hits come early once more, and a third time in the report.
     const auto early = [&, calls = 0](const Lease& lease, ScanReport& report,
                                       const std::stop_token&) mutable {
         lease.on_hits(report.hits);

@@ -38,7 +38,7 @@ inline WorkerSpec named(std::string name, WorkerSpec spec) {
     return spec;
 }
 
-/// Too small a loss for one report to show.
+/// Loses too few hits for the audit of one lease to notice; only the running total does.
 inline void drop_one_in_25(const Lease& /*lease*/, ScanReport& report, const std::stop_token& /*stop*/) {
     std::erase_if(report.hits, [](const Hit& hit) { return hit.index % 25 == 0; });
 }
@@ -46,11 +46,11 @@ inline void drop_one_in_25(const Lease& /*lease*/, ScanReport& report, const std
 struct Transcript {
     Outcome outcome;
     std::vector<Hit> shown;
-    /// One a line.
+    /// One on each line.
     std::string warnings;
 };
 
-/// Runs one search on a new engine. `observer` keeps its `save` and `on_progress`.
+/// Runs one search on a new engine. The transcript takes over the observer's `on_solutions` and `notify`.
 Transcript run_search(const Request& request, Workforce workforce, Timeouts timeouts = {},
                       Observer observer = {}, const SavedState* earlier = nullptr);
 

@@ -87,7 +87,7 @@ void free_length_layouts(Backend& backend, const SuiteOptions& options) {
     }
 }
 
-/// As with version rolling: the low digits come a block before the high ones.
+/// The low digits lie a block before the high ones, as when a Bitcoin header's version bits are rolled.
 void low_digits_first(Backend& backend, const SuiteOptions& options) {
     const std::size_t block = traits(options.hash).block_bytes();
     const Alphabet bytes = Alphabet::all_bytes();
@@ -121,7 +121,7 @@ void filters_on_any_digest_word(Backend& backend, const SuiteOptions& options) {
     }
 }
 
-/// Parts of a digest at every alignment, after a window with and without a tail.
+/// Links that take parts of a digest at many alignments, with and without constant blocks after the nonce.
 void chains(Backend& backend, const SuiteOptions& options) {
     std::mt19937_64 random(5);
     const HashTraits& hash = traits(options.hash);

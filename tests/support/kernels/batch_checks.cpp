@@ -5,7 +5,6 @@
 #include <fstream>
 
 #include "experiments/resident_batch.hpp"
-
 #include "tests/support/exact_hits.hpp"
 #include "verify/hasher.hpp"
 

@@ -12,13 +12,13 @@ std::string hash_name(const testing::TestParamInfo<HashKind>& info);
 
 void run_exact_hit_suite(Backend& backend, const SuiteOptions& options);
 
-/// Between them they use every switch, and odd shapes of block and tile.
+/// Between them they use every tuning switch, and odd sizes of thread block and tile.
 std::vector<Tuning> tuning_variants();
 
-/// One block, and a shared schedule.
+/// The two main layouts: a nonce within one block, and one stretched over two so that the schedule is shared.
 void expect_exact_hits_on_main_layouts(Backend& backend, HashKind hash);
 
-/// Just enough for the known-answer test.
+/// A hit buffer so small that launches overflow it, yet large enough for the known-answer test.
 inline constexpr std::size_t kTinyHitCapacity = 64;
 void expect_exact_hits_through_overflow(Backend& backend);
 
