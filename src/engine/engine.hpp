@@ -22,8 +22,8 @@ struct Observer {
     /// Ten times a second.
     std::function<void(const Progress&)> on_progress;
     Notify notify;
-    /// Called inside `submit`, then at least every 5 s, and at the end. A ResourceError from the first or the
-    /// last call fails the search; from any other it is only a warning.
+    /// Called inside `submit` for a new search, then at least every 5 s, and at the end. A ResourceError at
+    /// the start or the end fails the search; in between it is only a warning.
     std::function<void(SavedState)> save;
     /// Once for each request, after its last solution, with the number of distinct nonces that were tried for
     /// it. For a replaced one, that is a few milliseconds after `replace`.

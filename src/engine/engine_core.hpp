@@ -14,8 +14,7 @@ namespace noncegrid {
 
 class EngineCore : public std::enable_shared_from_this<EngineCore> {
 public:
-    /// The core lives until it is closed and its last thread has ended, which may be after the Engine is
-    /// gone.
+    /// The core lives until it is closed and its last thread has ended, so it may outlive the Engine.
     static std::shared_ptr<EngineCore> make(Timeouts timeouts);
 
     /// These take the mutex themselves.

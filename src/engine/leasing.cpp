@@ -140,8 +140,7 @@ bool WorkerPool::lease_to(WorkerId id, Activity& worker, std::set<const SearchSt
         }
         for (const auto& epoch : search->epochs) {
             if (!epoch->closed && lease_from(*search, epoch, id, worker)) {
-                // Searches that were passed over catch up, or they would later claim all the turns they
-                // missed.
+                // Searches that had no work catch up, or they would later claim every missed turn.
                 for (const auto& other : turns) {
                     other.first->served = std::max(other.first->served, member->served);
                 }

@@ -53,8 +53,7 @@ struct SavedState {
     /// The solutions in the covered positions, without those that a better one has replaced.
     std::vector<Hit> solutions;
     Index hashes = 0;
-    /// The hash that came nearest to the target. A resumed search reads only its `hit`, and hashes that
-    /// again.
+    /// The hash that came nearest to the target. A resumed search hashes its `hit` again.
     std::optional<Attempt> nearest;
     /// Some of it was covered by a worker that later failed the audit.
     bool coverage_in_doubt = false;

@@ -46,8 +46,7 @@ inline std::shared_ptr<Epoch> make_epoch(Request request, bool keep_history) {
 /// A worker's membership of a search.
 struct Member {
     WorkerSpec spec;
-    /// The seconds that the worker has given this search. An idle worker serves the search that has had
-    /// least.
+    /// The seconds that the worker has given this search. The search with the fewest goes next.
     double served = 0;
     /// A helper that gets no leases for now, because it would not raise the total rate.
     bool parked = false;
@@ -71,7 +70,7 @@ struct SearchState {
     std::map<WorkerId, Member> members;
     /// The workers and sources that may yet join.
     std::size_t awaited = 0;
-    /// The hashes a second of the members that are not parked: those that are not helpers, and the helpers.
+    /// In hashes a second: of the members other than helpers, and of the helpers that are not parked.
     /// WorkerPool::reassess works them out again when `rates_are_stale`.
     double main_rate = 0;
     double helper_rate = 0;

@@ -162,8 +162,7 @@ void WorkerPool::enter_report(WorkerId id, Activity& worker, ScanResult result) 
         experience.expected_witnesses += std::ldexp(hashes, -bits);
         experience.proved_rate.add(std::ldexp(static_cast<double>(report.witnesses), bits), result.seconds);
         worker.timed_job = epoch.request.job.get();
-        // Only sustained work counts as recovery, so a device that fails soon after each start gets longer
-        // pauses.
+        // Only sustained work counts as recovery: a device may fail again soon after each start.
         if (was_warm) {
             workers_.at(id).failures_in_a_row = 0;
         }
@@ -231,8 +230,7 @@ void WorkerPool::retire(WorkerId id, const std::string& reason, bool at_fault) {
         }
         member->second.dropped = !search->retries_workers || worker.name.empty();
         search->rates_are_stale = true;
-        // A device that never opened gets no warning if it was the last: the search's error will say the
-        // same.
+        // If the last device never opened there is no warning, since the search's error says the same.
         const bool is_news = std::exchange(search->last_failure, worker.failure) != worker.failure;
         if (never_opened ? is_news && has_workers(*search) : at_fault || !search->ending) {
             search->notify(

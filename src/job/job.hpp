@@ -1,5 +1,5 @@
 // A job says what to hash and which hashes win. Every puzzle is translated into one, so that the engine and
-// the back ends need know no puzzle.
+// the back ends need not know the puzzles.
 #pragma once
 
 #include <memory>
