@@ -17,6 +17,23 @@ std::string_view take_field(std::string_view& line) {
     return field;
 }
 
+/// The place in `list` of the prefix that stood on that line of its file.
+std::size_t place_in_list(const PrefixList& list, std::string_view line_number) {
+    const std::vector<std::uint32_t>& numbers = list.line_numbers;
+    const std::uint64_t number =
+        naming("the line of --prefixes", [&] { return parse_number(line_number, 1, numbers.back()); });
+    const auto found = std::lower_bound(numbers.begin(), numbers.end(), number);
+    if (*found != number) {
+        throw InputError(fmt::format("line {} of --prefixes is empty", number));
+    }
+    return found - numbers.begin();
+}
+
+bool spells_hash(std::string_view field, const Digest& hash) {
+    const std::string hex = hash.hex();
+    return field == hex || naming("the line's last field", [&] { return hex_digits(field); }) == hex;
+}
+
 /// What a losing nonce holds that its sender may not have meant; usually empty.
 std::string slip_in_nonce(ByteView nonce, std::size_t hash_digits) {
     if (trim(nonce).size() != nonce.size()) {
@@ -81,24 +98,18 @@ Judgement TextJudge::judge(ByteView nonce, std::size_t message) {
     return judgement;
 }
 
-TextJudge::Line TextJudge::read_line(std::string_view line) const {
-    Line read;
-    if (const auto* list = std::get_if<PrefixList>(&text_.prefix)) {
-        const std::vector<std::uint32_t>& numbers = list->line_numbers;
-        const std::uint64_t number = naming(
-            "the line of --prefixes", [&] { return parse_number(take_field(line), 1, numbers.back()); });
-        read.message = std::lower_bound(numbers.begin(), numbers.end(), number) - numbers.begin();
-        if (numbers[read.message] != number) {
-            throw InputError(fmt::format("line {} of --prefixes is empty", number));
-        }
-    }
-    const std::string_view nonce = take_field(line);
-    if (nonce.empty()) {
+Judgement TextJudge::judge_line(std::string_view line) {
+    const auto* list = std::get_if<PrefixList>(&text_.prefix);
+    const std::size_t message = list != nullptr ? place_in_list(*list, take_field(line)) : 0;
+    const std::string_view shown = take_field(line);
+    if (shown.empty()) {
         throw InputError("the line has no nonce");
     }
-    read.nonce = naming("the nonce", [&] { return read_nonce(nonce, form_); });
-    read.hash = line;
-    return read;
+    Judgement judgement = judge(naming("the nonce", [&] { return read_nonce(shown, form_); }), message);
+    if (!trim(line).empty() && !spells_hash(line, judgement.hash)) {
+        judgement.reason = "the line claims another hash, " + quote(line);
+    }
+    return judgement;
 }
 
 }  // namespace noncegrid

@@ -28,15 +28,9 @@ public:
     /// `message` is a place in the list of prefixes, or 0.
     Judgement judge(ByteView nonce, std::size_t message = 0);
 
-    /// What a line of plain output holds.
-    struct Line {
-        Bytes nonce;
-        std::size_t message = 0;
-        /// Empty if it is left out.
-        std::string_view hash;
-    };
-    /// Throws InputError.
-    Line read_line(std::string_view line) const;
+    /// Judges a line of a search's plain output: the nonce, and perhaps a tab and its hash. With a list of
+    /// prefixes, a line number and a tab come first. Throws InputError if the line is malformed.
+    Judgement judge_line(std::string_view line);
 
 private:
     TextPuzzle text_;

@@ -10,7 +10,8 @@
 
 namespace noncegrid {
 
-/// Judges one line of a search's plain output. It serves one thread at a time.
+/// Judges one line of a search's plain output. It throws InputError for a malformed line, and serves one
+/// thread at a time.
 using LineJudge = std::function<Judgement(std::string_view line)>;
 
 struct PuzzleCommand {
@@ -32,12 +33,8 @@ struct PuzzleCommand {
     std::vector<OptionGroup> verify_groups;
     std::string verify_example;
     std::function<Judgement(const Arguments&)> verify;
-
-    /// For --each, `verify` is called for every line, with the line as its input. A puzzle whose result is an
-    /// option names it here instead; its lines hold that value, and may go on with a tab and the hash.
-    std::string result_option;
-    /// If set, it replaces those calls, so that options and files are read only once. The judge throws
-    /// InputError for a malformed line.
+    /// For `verify --each`: reads the options and their files once, for all lines. If it is unset, `verify`
+    /// is called with each line as its input.
     std::function<LineJudge(const Arguments&)> make_line_judge;
 };
 

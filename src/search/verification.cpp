@@ -35,27 +35,16 @@ Notify without_repeats(Notify notify) {
     };
 }
 
-/// Runs the puzzle's `verify` with the line as its input, or as the value of its `result_option`.
+/// For a puzzle without a line judge of its own: runs its `verify` with the line as the input.
 LineJudge judge_by_verify(const PuzzleCommand& command, Arguments arguments) {
-    return [verify = command.verify, option = command.result_option,
-            arguments = std::move(arguments)](std::string_view line) mutable -> Judgement {
-        line = trim(line);
-        if (option.empty()) {
-            arguments.inputs = {std::string(line)};
-            return verify(arguments);
-        }
-        const std::size_t tab = line.find('\t');
-        arguments.values[option] = line.substr(0, tab);
-        Judgement judgement = verify(arguments);
-        if (tab != std::string_view::npos) {
-            check_claimed_hash(judgement, line.substr(tab + 1));
-        }
-        return judgement;
+    return [verify = command.verify, arguments = std::move(arguments)](std::string_view line) mutable {
+        arguments.inputs = {std::string(trim(line))};
+        return verify(arguments);
     };
 }
 
 bool has_one_line_results(const PuzzleCommand& command) {
-    return command.make_line_judge || !command.result_option.empty() || !command.verify_input.name.empty();
+    return command.make_line_judge || !command.verify_input.name.empty();
 }
 
 }  // namespace
@@ -88,19 +77,16 @@ LineJudge make_line_judge(const PuzzleCommand& command, const Arguments& argumen
     if (!arguments.inputs.empty()) {
         throw InputError("--each can't be combined with " + command.verify_input.name);
     }
-    arguments.allow_one_of({"each", command.result_option});
     Arguments shared = arguments;
     shared.notify = without_repeats(arguments.notify);
     LineJudge judge =
         command.make_line_judge ? command.make_line_judge(shared) : judge_by_verify(command, shared);
-    return [judge = std::move(judge), shared,
-            own_option = "--" + command.result_option + ":"](std::string_view line) -> Judgement {
+    return [judge = std::move(judge), shared](std::string_view line) -> Judgement {
         try {
             return with_achievement(judge(line), shared);
         } catch (const InputError& error) {
-            // `verify` reads its options anew for each line, and a complaint about one starts with its name.
-            const std::string_view complaint = error.what();
-            if (complaint.starts_with("--") && !complaint.starts_with(own_option)) {
+            // A complaint that starts with an option's name is not the line's fault, so it ends the run.
+            if (std::string_view(error.what()).starts_with("--")) {
                 throw;
             }
             return Verdict{{}, error.what()};
@@ -129,16 +115,6 @@ bool verify_each(const PuzzleCommand& command, const Arguments& arguments, const
         arguments.notify(Severity::warning, "--each: " + file_name(path) + " holds no result");
     }
     return any && all_valid;
-}
-
-void check_claimed_hash(Judgement& judgement, std::string_view claimed) {
-    if (trim(claimed).empty()) {
-        return;
-    }
-    const std::string hash = judgement.hash.hex();
-    if (claimed != hash && naming("the line's last field", [&] { return hex_digits(claimed); }) != hash) {
-        judgement.reason = "the line claims another hash, " + quote(claimed);
-    }
 }
 
 }  // namespace noncegrid

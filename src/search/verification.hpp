@@ -30,7 +30,4 @@ struct VerdictObserver {
 /// Checks each line of the file that --each names. True if there was a result, and all were valid.
 bool verify_each(const PuzzleCommand& command, const Arguments& arguments, const VerdictObserver& observer);
 
-/// A line may end in a tab and the hash that it claims. This makes `judgement` invalid if that is wrong.
-void check_claimed_hash(Judgement& judgement, std::string_view claimed);
-
 }  // namespace noncegrid

@@ -1,44 +1,39 @@
-// What a new puzzle gets from naming its result's option.
+// The line judges of `verify --each`. The hashes come from Python's hashlib.
 #include "search/verification.hpp"
 
 #include <gmock/gmock.h>
-
-#include "search/target_options.hpp"
 
 namespace noncegrid {
 namespace {
 
 using testing::HasSubstr;
 
-/// Its "hash" is the salt itself.
-PuzzleCommand salt_command() {
-    const auto verify = [](const Arguments& arguments) {
-        arguments.notify(Severity::warning, "the same for every line");
-        const Digest salt(arguments.read("salt", parse_hex).value());
-        Judgement judgement = Verdict{salt, read_target(arguments, salt.size()).value().why_not(salt)};
-        judgement.fields.push_back({"salt", salt.hex()});
-        return judgement;
-    };
-    return {.name = "salt", .verify = verify, .result_option = "salt"};
+TEST(LineJudge, ReadsTheNonceAndAnOptionalHashFromEachLine) {
+    const LineJudge judge = make_line_judge(text_command(), {{{"prefix", "abc"}, {"zero-bits", "10"}}});
+    const std::string hash = "0029FC0A5591CF3AAC29D5AEDCD0CA994A6843D00C457A916560C85EE67662EE";
+    EXPECT_THAT(judge("1010").achievement, HasSubstr("10 "));
+    EXPECT_EQ(judge("1010\t0x" + hash + " ").reason, "");
+    EXPECT_THAT(judge("1010\tab81").reason, HasSubstr("another hash"));
+    EXPECT_THAT(judge("1010\t?").reason, HasSubstr("not a hex digit"));
+    EXPECT_FALSE(judge("1009").valid());
 }
 
-TEST(LineJudge, ReadsTheResultAndAnOptionalHashFromEachLine) {
+TEST(LineJudge, GivesAWarningOnceHoweverManyLinesDeserveIt) {
     int notices = 0;
-    const Arguments arguments{
-        {{"trailing-zero-bits", "4"}}, {}, [&](Severity, const std::string&) { ++notices; }};
-    const LineJudge judge = make_line_judge(salt_command(), arguments);
-    EXPECT_EQ(judge("0xAB80").achievement, "7 trailing zero bits");
-    EXPECT_EQ(judge("0xAB80").fields.at(0).value, "ab80");
-    EXPECT_EQ(judge(" ab80\t0xAb80 ").reason, "");
-    EXPECT_THAT(judge("ab80\tab81").reason, HasSubstr("another hash"));
-    EXPECT_THAT(judge("ab81").reason, HasSubstr("0 trailing zero bits"));
-    EXPECT_THAT(judge("?").reason, HasSubstr("not a hex digit"));
+    const Arguments arguments{{{"init-code", "00"}, {"caller", std::string(40, '1')}},
+                              {},
+                              [&](Severity, const std::string&) { ++notices; }};
+    const LineJudge judge = make_line_judge(create2_command(), arguments);
+    // Neither salt starts with the caller.
+    EXPECT_TRUE(judge(std::string(64, '2')).valid());
+    EXPECT_TRUE(judge(std::string(64, '3')).valid());
     EXPECT_EQ(notices, 1);
 }
 
 TEST(LineJudge, BlamesNoLineForABadOption) {
-    const LineJudge judge = make_line_judge(salt_command(), {{{"zero-bits", "many"}}});
-    EXPECT_THROW(judge("ab80"), InputError);
+    const LineJudge judge = make_line_judge(header_command(), {{{"zero-bits", "many"}}});
+    EXPECT_THAT(judge("00").reason, HasSubstr("80 bytes"));
+    EXPECT_THROW(judge(std::string(160, '0')), InputError);
 }
 
 }  // namespace

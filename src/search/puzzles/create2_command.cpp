@@ -253,6 +253,11 @@ Judgement verify_create2(const Arguments& arguments) {
     return judgement;
 }
 
+LineJudge salt_line_judge(const Arguments& arguments) {
+    arguments.allow_one_of({"each", "salt"});
+    return SaltJudge(arguments);
+}
+
 OptionGroup address_targets(OptionGroup group) {
     group.title = "Target (on the address)";
     group.options.push_back(
@@ -285,8 +290,7 @@ PuzzleCommand create2_command() {
                               address_targets(target_options())},
             .verify_example = "--init-code 0x60016000f3 --salt 0x" + std::string(2 * kEthereumWordBytes, '0'),
             .verify = verify_create2,
-            .result_option = "salt",
-            .make_line_judge = [](const Arguments& arguments) -> LineJudge { return SaltJudge(arguments); }};
+            .make_line_judge = salt_line_judge};
 }
 
 }  // namespace noncegrid

@@ -7,7 +7,6 @@
 #include "search/nonce_options.hpp"
 #include "search/puzzle_command.hpp"
 #include "search/target_options.hpp"
-#include "search/verification.hpp"
 
 namespace noncegrid {
 namespace {
@@ -115,11 +114,8 @@ Judgement verify_text(Arguments arguments) {
 
 LineJudge text_line_judge(const Arguments& arguments) {
     arguments.allow_one_of({"each", "nonce", "nonce-hex"});
-    return [judge = std::make_shared<TextJudge>(read_text_judge(arguments))](std::string_view text) {
-        const TextJudge::Line line = judge->read_line(text);
-        Judgement judgement = judge->judge(line.nonce, line.message);
-        check_claimed_hash(judgement, line.hash);
-        return judgement;
+    return [judge = std::make_shared<TextJudge>(read_text_judge(arguments))](std::string_view line) {
+        return judge->judge_line(line);
     };
 }
 
