@@ -1,7 +1,6 @@
 // The options of the `create2` puzzle.
 #include <fmt/core.h>
 
-#include <array>
 #include <memory>
 #include <utility>
 
@@ -9,6 +8,7 @@
 #include "base/numbers.hpp"
 #include "puzzles/create2.hpp"
 #include "puzzles/ethereum.hpp"
+#include "search/address_options.hpp"
 #include "search/puzzle_command.hpp"
 #include "search/target_options.hpp"
 
@@ -17,20 +17,6 @@ namespace {
 
 /// EIP-3860.
 constexpr std::size_t kMostInitCodeOnEthereum = 49'152;
-/// Uniswap v4 reads a hook's permissions from so many low bits of its address.
-constexpr std::size_t kHookFlagBits = 14;
-
-/// A hook that returns a delta from a call must also have the flag for that call.
-struct DeltaFlag {
-    std::string_view call;
-    unsigned call_bit;
-    unsigned delta_bit;
-};
-
-constexpr std::array<DeltaFlag, 4> kDeltaFlags{{{"beforeSwap", 7, 3},
-                                                {"afterSwap", 6, 2},
-                                                {"afterAddLiquidity", 10, 1},
-                                                {"afterRemoveLiquidity", 8, 0}}};
 
 void warn_of_all(const Arguments& arguments, const std::vector<std::string>& doubts) {
     for (const std::string& doubt : doubts) {
@@ -107,73 +93,6 @@ Deployment read_deployment(const Arguments& arguments) {
         .code_hash = scheme.has_proxy ? Bytes() : read_code_hash(arguments),
         .caller = arguments.read("caller", parse_ethereum_address).value_or(""),
         .chain_id = arguments.read("chain-id", parse_chain_id).value_or("")};
-}
-
-/// Adds the hook's flags to a target on the address's first digits.
-Target with_hook_flags(const Arguments& arguments, const Target& target, const std::string& text) {
-    const Digest flags = parse_hex_number(kAddressBytes, text);
-    if (flags.leading_zero_bits() < flags.bits() - kHookFlagBits) {
-        throw InputError("a hook's flags are 14 bits, so at most 0x3fff");
-    }
-    Filter filter = target.implied_filter();
-    for (std::size_t bit = flags.bits() - kHookFlagBits; bit < flags.bits(); ++bit) {
-        if (filter.mask.bit(bit) && filter.value.bit(bit) != flags.bit(bit)) {
-            throw InputError("the rest of the target asks for other bits in their place");
-        }
-        filter.mask.set_bit(bit);
-        if (flags.bit(bit)) {
-            filter.value.set_bit(bit);
-        }
-    }
-    const auto has = [&](unsigned flag) { return flags.bit(flags.bits() - 1 - flag); };
-    for (const DeltaFlag& flag : kDeltaFlags) {
-        if (has(flag.delta_bit) && !has(flag.call_bit)) {
-            arguments.notify(Severity::warning,
-                             fmt::format("--hook-flags: Uniswap refuses a hook that returns a delta from {} "
-                                         "({:#x}) without that call's flag ({:#x})",
-                                         flag.call, 1U << flag.delta_bit, 1U << flag.call_bit));
-        }
-    }
-    return Target::masked(filter.mask, filter.value);
-}
-
-/// The letters of --starts-with and --ends-with in their places, with `?` for all other digits.
-std::string read_letter_case(const Arguments& arguments) {
-    std::string letters(2 * kAddressBytes, '?');
-    for (const std::string option : {"starts-with", "ends-with"}) {
-        const std::string text = arguments.text(option).value_or("");
-        const std::string_view digits = digits_as_written(text);
-        std::size_t place = option == "starts-with" ? 0 : letters.size() - digits.size();
-        for (const char digit : digits) {
-            char& letter = letters[place++];
-            if (digit >= 'A' && letter != '?' && letter != digit) {
-                throw InputError("--starts-with and --ends-with overlap, and ask for different cases");
-            }
-            letter = digit >= 'A' ? digit : letter;
-        }
-    }
-    return letters;
-}
-
-std::optional<Target> read_address_target(const Arguments& arguments) {
-    std::optional<Target> target = read_target(arguments, kAddressBytes);
-    if (arguments.has("hook-flags")) {
-        for (const Option& other : search_target_options().options) {
-            if (other.name != "starts-with" && other.name != "zero-bits") {
-                arguments.allow_one_of({"hook-flags", other.name});
-            }
-        }
-        target = arguments.read("hook-flags", [&](const std::string& text) {
-            return with_hook_flags(arguments, target.value_or(Target::leading_zeros(kAddressBytes, 0)), text);
-        });
-    }
-    if (!arguments.has("case-sensitive")) {
-        return target;
-    }
-    if (!arguments.has("starts-with") && !arguments.has("ends-with")) {
-        throw InputError("--case-sensitive needs --starts-with or --ends-with");
-    }
-    return target.value().with_letter_case(read_letter_case(arguments));
 }
 
 Puzzle make_create2(const Arguments& arguments, const std::string& /*memo*/) {
@@ -256,15 +175,6 @@ Judgement verify_create2(const Arguments& arguments) {
 LineJudge salt_line_judge(const Arguments& arguments) {
     arguments.allow_one_of({"each", "salt"});
     return SaltJudge(arguments);
-}
-
-OptionGroup address_targets(OptionGroup group) {
-    group.title = "Target (on the address)";
-    group.options.push_back(
-        {"case-sensitive", "", "Hold --starts-with and --ends-with to the EIP-55 spelling", "target"});
-    group.options.push_back(
-        {"hook-flags", "HEX", "Its low 14 bits are these flags of a Uniswap v4 hook", "target"});
-    return group;
 }
 
 }  // namespace
