@@ -22,6 +22,11 @@ Bytes parse_hex_of_size(std::string_view text, std::size_t size) {
     return parse_hex(text);
 }
 
+bool has_mixed_case(std::string_view digits) {
+    return digits.find_first_of("abcdef") != std::string_view::npos &&
+           digits.find_first_of("ABCDEF") != std::string_view::npos;
+}
+
 /// Keeps only the members that tell of the init code.
 nlohmann::json parse_artifact(std::string_view text) {
     using Event = nlohmann::json::parse_event_t;
@@ -102,11 +107,6 @@ std::string_view digits_as_written(std::string_view text) {
     const std::size_t count = hex_digits(text, "?").size();
     text = trim(text);
     return text.substr(text.size() - count);
-}
-
-bool has_mixed_case(std::string_view digits) {
-    return digits.find_first_of("abcdef") != std::string_view::npos &&
-           digits.find_first_of("ABCDEF") != std::string_view::npos;
 }
 
 Bytes parse_init_code(std::string_view text) {

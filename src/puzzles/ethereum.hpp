@@ -25,8 +25,6 @@ Bytes parse_ethereum_word(std::string_view text);
 /// Hex digits in the case in which they were given, without white space or `0x`. They may hold `?`.
 std::string_view digits_as_written(std::string_view text);
 
-bool has_mixed_case(std::string_view digits);
-
 /// Reads hex, and names the placeholder of a library that is not linked yet.
 Bytes parse_init_code(std::string_view text);
 

@@ -158,8 +158,7 @@ Commit solved_commit(const Messages& messages, const Solution& solution) {
 }
 
 Verdict verify_commit(const Commit& commit, const Target& target) {
-    const Digest id = commit.id();
-    return {id, target.why_not(id)};
+    return judge(target, commit.id());
 }
 
 }  // namespace noncegrid

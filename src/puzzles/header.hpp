@@ -1,8 +1,6 @@
 // The `header` puzzle: an 80-byte Bitcoin block header under double SHA-256.
 #pragma once
 
-#include <optional>
-
 #include "puzzles/puzzle.hpp"
 
 namespace noncegrid {

@@ -1,8 +1,6 @@
 // The `nostr` puzzle: NIP-13 proof of work on the NIP-01 id of an event. It never touches keys or signatures.
 #pragma once
 
-#include <optional>
-
 #include "base/notice.hpp"
 #include "puzzles/puzzle.hpp"
 

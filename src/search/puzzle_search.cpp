@@ -83,13 +83,13 @@ void PuzzleSearch::start(Engine& engine, Workforce workforce, const PuzzleObserv
                        hand_over(solutions, observer);
                    },
                    [this, show = observer.on_progress](Progress progress) {
-                       show_nonce(progress.nearest);
+                       render_nonce(progress.nearest);
                        show(progress);
                    },
                    arguments_.notify};
     if (checkpoint_) {
         inner.save = [this](SavedState state) {
-            show_nonce(state.nearest);
+            render_nonce(state.nearest);
             checkpoint_->save(state);
         };
     }
@@ -104,7 +104,7 @@ std::optional<Outcome> PuzzleSearch::wait_for(Seconds time) {
         if (puzzle_.finish) {
             puzzle_.finish();
         }
-        show_nonce(outcome->progress.nearest);
+        render_nonce(outcome->progress.nearest);
     }
     return outcome;
 }
@@ -159,17 +159,17 @@ std::vector<RenderedSolution> PuzzleSearch::deliver(std::span<const Solution> so
     return rendered;
 }
 
-void PuzzleSearch::show_nonce(std::optional<Attempt>& best) {
+void PuzzleSearch::render_nonce(std::optional<Attempt>& best) {
     if (!best || request_.job->messages.prefixes.size() > 1) {
         return;
     }
-    if (!any_attempt_) {
+    if (!lenient_verifier_) {
         // Only solutions can be rendered, and under this target every attempt is one.
         Job anything = *request_.job;
         anything.target = Target::leading_zeros(best->hash.size(), 0);
-        any_attempt_.emplace(std::make_shared<const Job>(std::move(anything)));
+        lenient_verifier_.emplace(std::make_shared<const Job>(std::move(anything)));
     }
-    for (const Field& field : puzzle_.render(any_attempt_->examine(best->hit).solution.value()).fields) {
+    for (const Field& field : puzzle_.render(lenient_verifier_->examine(best->hit).solution.value()).fields) {
         best->nonce = field.name == "nonce" ? field.value : best->nonce;
     }
 }

@@ -69,7 +69,7 @@ private:
     std::vector<RenderedSolution> deliver(std::span<const Solution> solutions) const;
     /// Gives the best attempt the nonce that its puzzle would show: to the job, a header's nonce is the whole
     /// header.
-    void show_nonce(std::optional<Attempt>& best);
+    void render_nonce(std::optional<Attempt>& best);
 
     const PuzzleCommand& command_;
     Arguments arguments_;
@@ -81,7 +81,7 @@ private:
     std::optional<SavedState> earlier_;
     std::optional<Index> resumed_hashes_;
     std::set<Hit> earlier_records_;
-    std::optional<Verifier> any_attempt_;
+    std::optional<Verifier> lenient_verifier_;
     bool has_skipped_effects_ = false;
     std::optional<Search> search_;
 };

@@ -173,22 +173,21 @@ std::vector<std::string> merge_job_file(const JobFile& file, const Command& comm
     }
     refuse_unknown_keys(file, command, as_searched);
     const std::vector<Option> options = command.options();
-    std::set<std::string> replaced;
+    std::set<std::string> replaced_families;
     std::set<std::string> replaced_keys;
     for (const Option& option : options) {
-        if (arguments.has(option.name) && !option.family.empty()) {
-            replaced.insert(option.family);
-        }
         if (arguments.has(option.name)) {
+            replaced_families.insert(option.family);
             replaced_keys.insert(option.also_replaces.begin(), option.also_replaces.end());
         }
     }
+    replaced_families.erase("");
     std::vector<std::string> warnings;
     for (const Option& option : options) {
         const auto entry = file.entries.find(option.name);
         const auto value =
             entry == file.entries.end() ? std::nullopt : value_for(file, option, entry->second);
-        if (value && !replaced.contains(option.family) && !replaced_keys.contains(option.name)) {
+        if (value && !replaced_families.contains(option.family) && !replaced_keys.contains(option.name)) {
             arguments.values.try_emplace(option.name, *value);
         } else if (value && option.name == "best" && !arguments.has("best")) {
             warnings.push_back(
