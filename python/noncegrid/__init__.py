@@ -13,8 +13,9 @@ from collections.abc import Callable, Generator
 from typing import Literal, cast
 
 from . import _core
-from ._arguments import SIGNATURES, Call, Value, in_python_terms, signature_of
+from ._arguments import Call, Value
 from ._core import ResourceError
+from ._keywords import SIGNATURES, in_python_terms, signature_of
 from ._results import Progress, Solution, Verdict, read_fields
 
 __all__ = ["Progress", "ResourceError", "Solution", "Verdict", "keywords", "puzzles", "search", "solutions", "verify"]

@@ -1,17 +1,16 @@
-"""Turns Python's values into the text that the tables of options read, and their complaints into Python's words."""
+"""Turns the values of a Python call into the text that the command line would have given."""
 
 import json
 import operator
 import os
 import re
 import tempfile
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
 from datetime import timedelta
 from decimal import Decimal
 from typing import IO, Any, TypeAlias
 
-from . import _core
+from ._keywords import in_python_terms, signature_of, suggestion
 
 Value: TypeAlias = (
     str | bytes | int | float | timedelta | os.PathLike[Any] | Mapping[str, Any] | Sequence[str | bytes | int] | None
@@ -23,56 +22,6 @@ HEX_NUMBERS = {"target", "mask", "value", "bits", "version_mask", "hook_flags"}
 SHORTEST_RAW_HEX = 16
 # How the command line joins the items of a value, by the value's name.
 SEPARATORS = {"LIST": ",", "I/N": "/", "X[xY]": "x"}
-# An option of the command in a message, or else a user's own text, which is in quotes.
-OPTION_OR_QUOTATION = re.compile(r"(?<!\w)'[^']*'|(?<![\w/-])--([a-z][a-z0-9-]*)( (?=\d|c0ffee|auto))?")
-
-
-@dataclass(frozen=True)
-class Option:
-    name: str
-    value_name: str
-    help: str
-
-
-@dataclass(frozen=True)
-class Signature:
-    input_name: str
-    takes_many_inputs: bool
-    options: dict[str, Option]
-
-
-SIGNATURES = {
-    verb: {
-        puzzle: Signature(input_name, many, {option[0].replace("-", "_"): Option(*option) for option in options})
-        for puzzle, (input_name, many, options) in table.items()
-    }
-    for verb, table in (("search", _core.search_table()), ("verify", _core.verify_table()))
-}
-KEYWORDS = {keyword for table in SIGNATURES.values() for signature in table.values() for keyword in signature.options}
-
-
-def in_python_terms(message: str) -> str:
-    """Rewrites `--zero-bits` as `zero_bits`, and `--zero-bits 20` as `zero_bits=20`."""
-
-    def rewrite(match: re.Match[str]) -> str:
-        keyword = (match[1] or "").replace("-", "_")
-        return keyword + ("=" if match[2] else "") if keyword in KEYWORDS else match[0]
-
-    return OPTION_OR_QUOTATION.sub(rewrite, message)
-
-
-def suggestion(word: str, known: Iterable[str]) -> str:
-    dashed = [name.replace("_", "-") for name in known]
-    return _core.suggestion(word.replace("_", "-").encode(errors="replace"), dashed).replace("-", "_")
-
-
-def signature_of(verb: str, puzzle: str) -> Signature:
-    puzzles = SIGNATURES[verb]
-    if not isinstance(puzzle, str):
-        raise TypeError(f"the first argument names the puzzle: one of {', '.join(puzzles)}")
-    if puzzle not in puzzles:
-        raise ValueError(f"{puzzle!r} is not one of the puzzles {', '.join(puzzles)}{suggestion(puzzle, puzzles)}")
-    return puzzles[puzzle]
 
 
 def wrong_type(label: str, wanted: str, value: object) -> TypeError:
