@@ -198,7 +198,8 @@ std::vector<std::string> doubts_about(const Deployment& deployment, ByteView sal
     const SaltFront front(deployment, salt);
     std::vector<std::string> doubts;
     if (!deployment.caller.empty() && !front.has_caller) {
-        doubts.emplace_back("--caller: the salt does not start with this address, so it is not bound to it");
+        doubts.emplace_back(
+            "--caller: the salt does not start with this address, so it is not bound to that caller");
     }
     if (deployment.scheme.is_createx && deployment.caller.empty() && !front.has_zeros) {
         doubts.emplace_back(

@@ -38,7 +38,7 @@ nlohmann::json parse_artifact(std::string_view text) {
         }
         if (depth > kDeepestArtifact ||
             (keeping && event == Event::object_start && ++parts > kMostArtifactParts)) {
-            throw InputError("the artifact has too many parts within parts");
+            throw InputError("the artifact's JSON has too many parts, or they are nested too deeply");
         }
         return keeping || depth == 0;
     });
@@ -48,10 +48,9 @@ nlohmann::json parse_artifact(std::string_view text) {
 void require_linked(const nlohmann::json& references) {
     for (const auto& libraries : references) {
         if (!libraries.empty()) {
-            throw InputError(
-                fmt::format("the artifact's library {} is not linked, so its placeholder stands for an "
-                            "address; link it first",
-                            quote(libraries.begin().key())));
+            throw InputError(fmt::format(
+                "the artifact's library {} is not linked, so the code lacks its address; link it first",
+                quote(libraries.begin().key())));
         }
     }
 }

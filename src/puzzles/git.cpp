@@ -43,9 +43,10 @@ std::size_t end_of_armour(ByteView value) {
             return at + marker.size();
         }
     }
-    throw InputError(fmt::format(
-        "the commit's signature starts with {}; only PGP and SSH signatures are known to survive padding",
-        quote(value.substr(0, value.find('\n')))));
+    throw InputError(
+        fmt::format("the commit's signature starts with {}; only PGP and SSH signatures are known to stay "
+                    "valid when white space is added",
+                    quote(value.substr(0, value.find('\n')))));
 }
 
 /// Where the end marker of the last signature ends, if the commit is signed.

@@ -66,8 +66,9 @@ std::string NonceRule::why_not(ByteView nonce) const {
                            shortest == longest ? "" : fmt::format(" to {}", longest));
     }
     if (is_counter && nonce.size() > 1 && nonce[0] == alphabet[0]) {
-        return fmt::format("the nonce is padded with {}, which needs a --length such as auto",
-                           quote(nonce.substr(0, 1)));
+        return fmt::format(
+            "the nonce starts with {}, as a counter never does; to allow that, add --length auto",
+            quote(nonce.substr(0, 1)));
     }
     return {};
 }

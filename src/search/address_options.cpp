@@ -34,7 +34,9 @@ Target with_hook_flags(const Arguments& arguments, const Target& target, const s
     Filter filter = target.implied_filter();
     for (std::size_t bit = flags.bits() - kHookFlagBits; bit < flags.bits(); ++bit) {
         if (filter.mask.bit(bit) && filter.value.bit(bit) != flags.bit(bit)) {
-            throw InputError("the rest of the target asks for other bits in their place");
+            throw InputError(
+                "the flags are the address's last 14 bits, and the rest of the target asks for other bits "
+                "there");
         }
         filter.mask.set_bit(bit);
         if (flags.bit(bit)) {
@@ -74,11 +76,16 @@ std::string read_letter_case(const Arguments& arguments) {
 }  // namespace
 
 OptionGroup address_targets(OptionGroup group) {
-    group.title = "Target (on the address)";
+    group.title = "Target (which addresses win; below, the hash is the address)";
+    group.options.push_back({"case-sensitive", "",
+                             "The capitals of --starts-with and --ends-with must match too, in the address's "
+                             "checksummed (EIP-55) form",
+                             "target"});
     group.options.push_back(
-        {"case-sensitive", "", "Hold --starts-with and --ends-with to the EIP-55 spelling", "target"});
-    group.options.push_back(
-        {"hook-flags", "HEX", "Its low 14 bits are these flags of a Uniswap v4 hook", "target"});
+        {"hook-flags", "HEX",
+         "For a Uniswap v4 hook: the sum of its permission flags, which must be the address's last 14 bits. "
+         "0xc0 is beforeSwap (0x80) and afterSwap (0x40). Combines with --starts-with or --zero-bits",
+         "target"});
     return group;
 }
 

@@ -42,22 +42,28 @@ Alphabet read_alphabet(const Arguments& arguments) {
 }  // namespace
 
 OptionGroup nonce_options() {
-    return {
-        "Nonce",
-        {{"alphabet", "NAME", "digits (the default), hex, lower, upper, letters, alnum, base64 or printable",
-          "symbols"},
-         {"chars", "S", "Your own alphabet: 2 to 256 distinct bytes", "symbols"},
-         {"length",
-          "N",
-          "N symbols; or MIN..MAX or auto, for the one length that is fastest",
-          "",
-          {"binary"}},
-         {"every-length", "", "With --length MIN..MAX: each length in turn, shortest first", "", {"binary"}},
-         {"binary",
-          "FORM",
-          "The index as raw bytes: le32, be32, le64 or be64",
-          "symbols",
-          {"length", "every-length"}}}};
+    return {"Nonce (by default a decimal counter: 0, 1, 2 and so on)",
+            {{"alphabet", "NAME",
+              "The symbols of a nonce: digits (the default), hex, lower, upper, letters, alnum, base64 or "
+              "printable",
+              "symbols"},
+             {"chars", "S", "Your own symbols instead, all written out, such as 01234567", "symbols"},
+             {"length",
+              "N",
+              "Nonces of exactly N symbols. With auto or MIN..MAX, noncegrid picks the one length that "
+              "hashes fastest",
+              "",
+              {"binary"}},
+             {"every-length",
+              "",
+              "With --length MIN..MAX, try each of those lengths, shortest first",
+              "",
+              {"binary"}},
+             {"binary",
+              "FORM",
+              "A little- or big-endian counter of 32 or 64 bits, as raw bytes: le32, be32, le64 or be64",
+              "symbols",
+              {"length", "every-length"}}}};
 }
 
 bool has_nonce_options(const Arguments& arguments) {

@@ -36,9 +36,10 @@ Puzzle make_or_resume(const PuzzleCommand& command, const Arguments& arguments,
 }  // namespace
 
 OptionGroup long_run_options() {
-    return {"Long runs",
-            {{"time-limit", "DURATION", "Stop after 500ms, 30s, 5m, 2h or 7d"},
-             {"checkpoint", "FILE", "Save progress there every few seconds, and resume from it"}}};
+    return {
+        "Long runs",
+        {{"time-limit", "DURATION", "Stop after this long, such as 500ms, 30s, 5m, 2h or 7d"},
+         {"checkpoint", "FILE", "Save progress in FILE every few seconds, and resume from it if it exists"}}};
 }
 
 std::vector<Arguments> split_into_searches(const PuzzleCommand& command, const Arguments& arguments) {
@@ -122,7 +123,9 @@ void PuzzleSearch::warn_of_gaps(const Outcome& outcome) const {
         warn("the search was stopped before all its solutions were written and shown");
     }
     if (outcome.coverage_in_doubt) {
-        warn("a worker failed the audit after some of its work was accepted, so solutions may be missing");
+        warn(
+            "a device was found to be faulty after some of its work was accepted, so solutions may be "
+            "missing");
     }
     if (outcome.status == Status::failed) {
         throw ResourceError(outcome.failure);

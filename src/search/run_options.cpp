@@ -34,26 +34,34 @@ Goal read_goal(const Arguments& arguments) {
 
 OptionGroup config_options() {
     return {"Job file",
-            {{"config", "FILE", "A TOML file whose keys are these options' names; flags win over it"}}};
+            {{"config", "FILE",
+              "Read options from a TOML file, with lines such as zero-bits = 20; the command line overrides "
+              "it"}}};
 }
 
 OptionGroup range_options() {
-    return {"Range and results (N may be written 1000, 1_000, 1e3, 0x3e8 or 2^10)",
-            {{"solutions", "N", "The N solutions with the lowest indices (default 1)", "goal"},
-             {"all", "", "Every solution in the range, in index order", "goal"},
-             {"any", "", "The first solution that any worker finds", "goal"},
-             {"start", "N", "The first index (default 0)"},
-             {"count", "N", "How many indices (default: the rest of the space)"},
-             {"shard", "I/N", "Search part I of N interleaved parts"}}};
+    return {"Range and results (nonces are numbered from 0; that number is the index)",
+            {{"solutions", "N", "Print the N solutions with the lowest indices (default 1)", "goal"},
+             {"all", "", "Print every solution in the range, in index order", "goal"},
+             {"any", "", "Print the first solution found, even if its index is not the lowest", "goal"},
+             {"start", "N", "The first index to try (default 0)"},
+             {"count", "N", "How many nonces to try, such as 1000, 1_000, 1e3, 0x3e8 or 2^10 (default: all)"},
+             {"shard", "I/N",
+              "Split the range into N parts and search only part I, such as 2/8 on the second of eight "
+              "machines"}}};
 }
 
 OptionGroup hardware_options() {
     return {"Hardware",
-            {{"backend", "NAME", "auto (the default), cuda, cpu or emulate"},
+            {{"backend", "NAME",
+              "What to hash on (cuda is NVIDIA GPUs; emulate imitates one, for tests): auto (the default), "
+              "cuda, cpu or emulate"},
              {"devices", "LIST", "Which GPUs, such as 0,1 (default: all)"},
-             {"threads", "N", "CPU threads (default: as many as can run)"},
-             {"engine", "NAME", "The CPU engine; see 'noncegrid devices'"},
-             {"block", "X[xY]", "The GPU's thread block"}}};
+             {"threads", "N", "How many CPU threads (default: as many as can run at once)"},
+             {"engine", "NAME",
+              "Which code hashes on the CPU (default: the fastest); 'noncegrid devices' lists the choices"},
+             {"block", "X[xY]",
+              "The size of a block of GPU threads, such as 256 or 64x4 (default: chosen for you)"}}};
 }
 
 Hardware read_hardware(const Arguments& arguments) {

@@ -8,7 +8,7 @@ namespace {
 Target parse_threshold(std::size_t size, const std::string& text) {
     if (const std::size_t digits = hex_digits(text).size(); digits < size) {
         throw InputError(
-            fmt::format("{} hex digits make a tiny number, which no hash of {} digits will be under; "
+            fmt::format("a number of only {} hex digits is too small for a hash of {} digits to reach; "
                         "to match the hash's first digits use --starts-with",
                         digits, 2 * size));
     }
@@ -40,8 +40,8 @@ Target parse_compact_target(std::size_t size, const std::string& text) {
         throw InputError("a compact target is for hashes of at most 256 bits; use --target");
     }
     if (threshold.bits() - threshold.leading_zero_bits() > 8 * size) {
-        throw InputError(fmt::format(
-            "a compact target is a number, and this one has more than the hash's {} bits", 8 * size));
+        throw InputError(
+            fmt::format("this compact target stands for a number of more than the hash's {} bits", 8 * size));
     }
     return Target::at_most(DigestView{.offset = threshold.size() - size}.of(threshold));
 }
@@ -72,26 +72,31 @@ Target read_mask(const Arguments& arguments, std::size_t size) {
 }  // namespace
 
 OptionGroup target_options() {
-    return {"Target (on the hash as it is printed)",
-            {{"zero-bits", "N", "It starts with at least N zero bits", "target"},
-             {"trailing-zero-bits", "N", "It ends with at least N zero bits", "target"},
-             {"starts-with", "HEX", "Its hex form starts so (or give a whole hash); ? matches any digit",
-              "target"},
-             {"ends-with", "HEX", "Its hex form ends so; combines with --starts-with", "target"},
-             {"mask", "HEX", "With --value: hash AND mask equals value", "target"},
-             {"value", "HEX", "See --mask", "target"},
-             {"target", "HEX", "As a big-endian number it is at most HEX", "target"},
-             {"bits", "HEX", "The same in Bitcoin's compact form, such as 1d00ffff", "target"},
-             {"below", "N", "As a big-endian number it is less than N: decimal, 0x... or 2^K", "target"}}};
+    return {
+        "Target (which hashes win; choose one)",
+        {{"zero-bits", "N",
+          "The hash starts with at least N zero bits. Each bit doubles the work, and four make a hex 0",
+          "target"},
+         {"trailing-zero-bits", "N", "The hash ends with at least N zero bits", "target"},
+         {"starts-with", "HEX",
+          "The hash starts with these hex digits, which may be all of it; ? matches any digit", "target"},
+         {"ends-with", "HEX", "The hash ends with these hex digits; combines with --starts-with", "target"},
+         {"mask", "HEX", "The bits of the hash that must match --value", "target"},
+         {"value", "HEX", "What those bits must be, so that hash AND mask equals value", "target"},
+         {"target", "HEX", "The hash, read as a hex number, is at most HEX", "target"},
+         {"bits", "HEX", "Like --target, in Bitcoin's compact form (nBits), such as 1d00ffff", "target"},
+         {"below", "N", "The hash, read as a hex number, is less than N, which is decimal, 0x... or 2^K",
+          "target"}}};
 }
 
 OptionGroup search_target_options() {
     OptionGroup group = target_options();
-    group.options.push_back({"best",
-                             "",
-                             "Print each hash that is lower than all before it",
-                             "target",
-                             {"all", "any", "solutions"}});
+    group.options.push_back(
+        {"best",
+         "",
+         "Look for the lowest hash until stopped, and print each that beats all before it",
+         "target",
+         {"all", "any", "solutions"}});
     return group;
 }
 

@@ -60,7 +60,8 @@ std::vector<Command> verify_subcommands(
         if (has_one_line_results(puzzle)) {
             command.groups.push_back(
                 {"Many results",
-                 {{"each", "FILE", "Check one result a line, as search prints them; - is stdin"}}});
+                 {{"each", "FILE",
+                   "Check each line of FILE, which holds results as search prints them; - is stdin"}}});
         }
         command.groups.insert(command.groups.end(), groups.begin(), groups.end());
         command.run = [puzzle, run](const Arguments& arguments) { return run(puzzle, arguments); };

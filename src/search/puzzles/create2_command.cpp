@@ -181,22 +181,30 @@ LineJudge salt_line_judge(const Arguments& arguments) {
 
 PuzzleCommand create2_command() {
     const OptionGroup deployment{
-        "Deployment",
-        {{"scheme", "NAME", "create2 (default), create3, or through CreateX: createx2, createx3"},
-         {"deployer", "ADDRESS", "The factory (default: Foundry's for create2, CreateX for its schemes)"},
-         {"caller", "ADDRESS", "The account that will call the factory; the salt starts with it"},
-         {"chain-id", "N", "CreateX: bind the address to this chain"},
-         {"init-code", "HEX", "The contract's creation code and its constructor's arguments", "init-code"},
-         {"init-code-file", "FILE", "The same from a file of hex, or a Foundry or Hardhat artifact",
+        "Deployment (the address depends on these and on the salt)",
+        {{"scheme", "NAME",
+          "How the factory makes the address (the last two are CreateX's): create2 (the default), create3, "
+          "createx2 or createx3"},
+         {"deployer", "ADDRESS",
+          "The factory contract that creates yours, not your own account (default: the one that Foundry "
+          "uses, or CreateX for its schemes; create3 has none)"},
+         {"caller", "ADDRESS",
+          "The account that will call the factory. The salt then starts with it, as some factories demand"},
+         {"chain-id", "N", "For CreateX: the salt gives the address on this chain only"},
+         {"init-code", "HEX",
+          "The contract's creation code, followed by its constructor's ABI-encoded arguments", "init-code"},
+         {"init-code-file", "FILE",
+          "The init code from a file: hex, or the JSON that Foundry or Hardhat writes for a contract without "
+          "constructor arguments",
           "init-code"},
-         {"init-code-hash", "HEX", "Its Keccak-256 hash instead", "init-code"}}};
+         {"init-code-hash", "HEX", "The init code's Keccak-256 hash, in place of the code", "init-code"}}};
     return {.name = "create2",
-            .summary = "The salt that gives an Ethereum contract a chosen address",
+            .summary = "The salt that gives an Ethereum contract or hook a chosen address",
             .groups = {deployment, address_targets(search_target_options())},
             .example = "--init-code 0x60016000f3 --starts-with c0de",
             .make = make_create2,
             .verify_groups = {deployment,
-                              {"Salt", {{"salt", "HEX", "The 32 bytes that the factory is given"}}},
+                              {"Salt", {{"salt", "HEX", "The salt to check: all 64 hex digits"}}},
                               address_targets(target_options())},
             .verify_example = "--init-code 0x60016000f3 --salt 0x" + std::string(2 * kEthereumWordBytes, '0'),
             .verify = verify_create2,

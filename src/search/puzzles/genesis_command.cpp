@@ -93,19 +93,20 @@ Verdict verify_given_genesis(const Arguments& arguments) {
 }  // namespace
 
 PuzzleCommand genesis_command() {
-    const OptionGroup block{"Block",
-                            {{"message", "S", "The text in the coinbase: up to 91 bytes"},
-                             {"time", "N", "Seconds since 1970"},
-                             {"bits", "HEX", "The target in compact form, such as 1d00ffff"},
-                             {"pubkey", "HEX", "The key that the output pays to: 33 or 65 bytes", "output"},
-                             {"script", "HEX", "The whole output script instead", "output"},
-                             {"version", "N", "The block's version (default 1)"},
-                             {"reward", "SATOSHIS", "The output's value (default 5000000000)"},
-                             {"coinbase",
-                              "HEX",
-                              "The whole transaction, instead of message, output and reward",
-                              "output",
-                              {"message", "reward"}}}};
+    const OptionGroup block{
+        "Block",
+        {{"message", "S", "The text in the block's only transaction, the coinbase: up to 91 bytes"},
+         {"time", "N", "The block's time, in seconds since 1970"},
+         {"bits", "HEX", "The target in Bitcoin's compact form (nBits), such as 1d00ffff"},
+         {"pubkey", "HEX", "The public key that the reward is paid to: 33 or 65 bytes", "output"},
+         {"script", "HEX", "The output script that the reward is paid to, in place of --pubkey", "output"},
+         {"version", "N", "The block's version (default 1)"},
+         {"reward", "SATOSHIS", "The reward (default 5000000000, which is 50 coins)"},
+         {"coinbase",
+          "HEX",
+          "The whole transaction, in place of --message, --pubkey, --script and --reward",
+          "output",
+          {"message", "reward"}}}};
     const std::string example = "--message Hello --time 1750000000 --bits 1f00ffff --script 51";
     return {.name = "genesis",
             .summary = "The first block of a new chain, as Bitcoin Core builds it",

@@ -41,7 +41,7 @@ void check_history(const Arguments& arguments, const GitRepository& repository, 
     if (history == History::incomplete) {
         const std::string cause =
             "the commit's parents are missing, as at the edge of a shallow clone or a graft, so git could "
-            "not show a padded copy; get them first, as with 'git fetch --deepen 1'";
+            "not show the new commit; get them first, as with 'git fetch --deepen 1'";
         if (arguments.has("amend") && !arguments.is_trial) {
             throw InputError("--amend: " + cause);
         }
@@ -70,8 +70,8 @@ void move_to_best(const Notify& notify, Amendment& amendment) {
     if (amendment.tip && amendment.found && *amendment.found < amendment.tip->commit) {
         move_branch(notify, *amendment.tip, *amendment.found);
     } else if (amendment.tip && amendment.found) {
-        notify(Severity::info,
-               printable(amendment.tip->ref) + " stays, since no record is lower than its commit");
+        notify(Severity::info, printable(amendment.tip->ref) +
+                                   " is not moved, since no id was found that is lower than its own");
     }
 }
 
@@ -132,7 +132,7 @@ PuzzleCommand git_command() {
     const auto amendment = std::make_shared<Amendment>();
     return {
         .name = "git",
-        .summary = "A git commit with a chosen id",
+        .summary = "A git commit with a chosen id, made by adding white space",
         .input = input,
         .groups = {{"Branch",
                     {{"amend", "", "Move the branch to the new commit (default: only write the commit)"}}},

@@ -75,14 +75,17 @@ Verdict verify_given_header(const Arguments& arguments) {
 }  // namespace
 
 PuzzleCommand header_command() {
-    const Input input{"HEX", "The 80-byte header. Its own nBits is the target unless one is given"};
+    const Input input{"HEX",
+                      "The header's 80 bytes in hex. A search starts at its nonce. Unless you give a target, "
+                      "its own (the nBits field) applies"};
     const OptionGroup rolling{
-        "Rolling",
-        {{"roll-time", "", "After the last nonce, add a second and go on from nonce 0"},
-         {"roll-version", "", "Vary the BIP 320 version bits too (faster; see the docs)"},
+        "More to vary than the 32-bit nonce",
+        {{"roll-time", "", "After the last nonce, add a second to the time and go on from nonce 0"},
+         {"roll-version", "",
+          "Also vary the 16 bits of the version that BIP 320 leaves to miners, which is faster"},
          {"version-mask", "HEX", "Vary these bits of the version instead, such as 0000e000"}}};
     return {.name = "header",
-            .summary = "A Bitcoin block header, from its own nonce on",
+            .summary = "The nonce of a Bitcoin block header",
             .input = input,
             .groups = {rolling, search_target_options()},
             .example = std::string(kExampleHeader) + "00002b7c",

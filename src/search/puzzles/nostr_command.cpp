@@ -24,8 +24,8 @@ auto with_event(const Arguments& arguments, Use use) {
 Puzzle make_nostr(const Arguments& arguments, const std::string& /*memo*/) {
     if (arguments.has("best")) {
         throw InputError(
-            "--best: an event is worth only the target that it commits to, and that is part of what is "
-            "hashed, so a lucky id adds nothing; search with a higher --zero-bits each time instead");
+            "--best: an event is worth only the zero bits that it commits to in its nonce tag, so a lucky id "
+            "adds nothing; search with a higher --zero-bits each time instead");
     }
     arguments.require("zero-bits");
     return with_event(arguments, nostr_puzzle);
@@ -47,19 +47,22 @@ LineJudge event_judge(const Arguments& arguments) {
 }  // namespace
 
 PuzzleCommand nostr_command() {
-    return {.name = "nostr",
-            .summary = "NIP-13 proof of work for a Nostr event (signatures are neither made nor checked)",
-            .input = {"FILE", "The unsigned event in JSON; - is stdin"},
-            .groups = {{"Target",
-                        {{"zero-bits", "N", "The zero bits that the id starts with, and commits to"},
-                         {"best", "", "Refused: bits beyond the committed target don't count"}}}},
-            .example = "note.json --zero-bits 24",
-            .make = make_nostr,
-            .verify_input = {"FILE", "The event in JSON; - is stdin"},
-            .verify_groups = {{"Target", {{"zero-bits", "N", "The event commits to at least N zero bits"}}}},
-            .verify_example = "mined.json --zero-bits 24",
-            .verify = verify_given_event,
-            .make_line_judge = event_judge};
+    return {
+        .name = "nostr",
+        .summary = "Proof of work for a Nostr event (NIP-13), without its signature",
+        .input = {"FILE", "The unsigned event in JSON; - is stdin"},
+        .groups = {{"Target",
+                    {{"zero-bits", "N", "The event's id starts with N zero bits, and its nonce tag says so"},
+                     {"best", "",
+                      "Not for Nostr: an event is worth only the bits that its nonce tag names"}}}},
+        .example = "note.json --zero-bits 24",
+        .make = make_nostr,
+        .verify_input = {"FILE", "The event in JSON; - is stdin. Its signature is not checked"},
+        .verify_groups = {{"Target",
+                           {{"zero-bits", "N", "The event's nonce tag names at least N zero bits"}}}},
+        .verify_example = "mined.json --zero-bits 24",
+        .verify = verify_given_event,
+        .make_line_judge = event_judge};
 }
 
 }  // namespace noncegrid

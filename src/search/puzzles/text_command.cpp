@@ -12,13 +12,14 @@ namespace noncegrid {
 namespace {
 
 OptionGroup message_options() {
-    OptionGroup group{"Message (prefix + nonce + suffix)", {{"hash", "NAME", hash_names()}}};
+    OptionGroup group{"Message (prefix + nonce + suffix is hashed)",
+                      {{"hash", "NAME", "The hash function: " + hash_names()}}};
     for (const auto& [part, place] :
          {std::pair<std::string, std::string>{"prefix", "before"}, {"suffix", "after"}}) {
-        group.options.push_back({part, "S", "The text " + place + " the nonce", part});
-        group.options.push_back({part + "-hex", "HEX", "The same in hex", part});
+        group.options.push_back({part, "S", "The text " + place + " the nonce (default: none)", part});
+        group.options.push_back({part + "-hex", "HEX", "The " + part + " as bytes in hex", part});
         group.options.push_back(
-            {part + "-file", "FILE", "The same from a file, byte for byte; - is stdin", part});
+            {part + "-file", "FILE", "The " + part + " from a file, byte for byte; - is stdin", part});
     }
     return group;
 }
@@ -124,22 +125,24 @@ LineJudge text_line_judge(const Arguments& arguments) {
 PuzzleCommand text_command() {
     OptionGroup searched = message_options();
     OptionGroup verified = searched;
-    searched.options.push_back({"prefixes", "FILE", "Solve one puzzle for each line of FILE", "prefix"});
+    searched.options.push_back(
+        {"prefixes", "FILE", "Take each line of FILE as a prefix, and find a nonce for each", "prefix"});
     verified.options.push_back(
-        {"prefixes", "FILE", "With --each: the list that the search solved", "prefix"});
+        {"prefixes", "FILE", "With --each: the file of prefixes that the search was given", "prefix"});
     OptionGroup space = nonce_options();
-    space.title = "Nonce space (checked only if one of these is given)";
+    space.title = "Form of the nonce (checked only if one of these is given)";
     OptionGroup targets = target_options();
-    targets.options.push_back({"best", "", "Accept any nonce, and tell its hash and zero bits", "target"});
+    targets.options.push_back({"best", "", "Accept any nonce, and show its hash and zero bits", "target"});
     return {.name = "text",
-            .summary = "Any bytes, with a nonce between a prefix and a suffix",
+            .summary = "A nonce within any text, for SHA-256, MD5 or another hash",
             .groups = {searched, nonce_options(), search_target_options()},
             .example = "--prefix hello --alphabet alnum --length auto --zero-bits 24",
             .make = make_text,
             .verify_groups = {verified,
                               {"Nonce",
                                {{"nonce", "S", "The nonce to check"},
-                                {"nonce-hex", "HEX", "The same in hex, as --binary prints it"}}},
+                                {"nonce-hex", "HEX",
+                                 "The nonce as bytes in hex, as a search with --binary prints it"}}},
                               space,
                               targets},
             .verify_example = "--prefix abc --nonce 1010 --zero-bits 10",
