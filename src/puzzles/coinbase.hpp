@@ -11,10 +11,10 @@ namespace noncegrid {
 /// Bitcoin Core's limit for a script that can be spent.
 inline constexpr std::size_t kMaxOutputScriptBytes = 10000;
 
-/// By OpenSSL, in the order in which blocks hold it.
+/// Computed by OpenSSL. The bytes are in the order that blocks store, which is the reverse of how they print.
 Bytes double_sha256(ByteView bytes);
 
-/// A count or a length, as transactions and blocks write it.
+/// A count or a length, as transactions and blocks write it: 252 is fc, and 253 is fd fd 00.
 Bytes compact_size(std::uint32_t size);
 
 /// The script operation that pushes `data`, of at most 255 bytes.
@@ -26,8 +26,8 @@ struct Coinbase {
         Bytes script;
     };
 
-    /// Where `script` starts in `bytes()`: after the version, the count of inputs, the outpoint and its
-    /// length.
+    /// Where `script` starts in `bytes()`: after the version, the count of inputs, the (unused) output that
+    /// the input spends, and the script's length.
     static constexpr std::size_t kScriptOffset = 4 + 1 + 36 + 1;
 
     /// The input's script: 2 to 100 bytes that nobody runs.
@@ -36,7 +36,7 @@ struct Coinbase {
     std::uint32_t sequence = 0xffffffff;
     std::uint32_t lock_time = 0;
 
-    /// Without a witness: what its id is the hash of.
+    /// The transaction without SegWit data. Its id is the double SHA-256 of these bytes.
     Bytes bytes() const;
 };
 

@@ -17,7 +17,7 @@ constexpr std::string_view kPlainFactory = "4e59b44847b379578588920ca78fbf26c0b4
 constexpr std::string_view kCreateX = "ba5ed099633d3b313e4d5f7bdc1305d3c28ba5ed";
 /// ImmutableCreate2Factory, which takes a salt only if it starts with the caller or with zeros.
 constexpr std::string_view kImmutableFactory = "0000000000ffe8b47b3e2130213b802212439497";
-/// Of the proxy's init code, which is the same in Solady and in CreateX.
+/// The hash of the CREATE3 proxy's init code, which is the same in Solady and in CreateX.
 constexpr std::string_view kProxyCodeHash =
     "21c35dbe1b344a2488cf3321d6ce542f8e9f305544ff09e4993a62319a497c1f";
 
@@ -28,13 +28,15 @@ constexpr std::array<Scheme, 4> kSchemes{{
     {"createx3", true, true, kCreateX},
 }};
 
+/// An address is the last 20 bytes of a hash.
 constexpr DigestView kAddressView{.offset = kEthereumWordBytes - kAddressBytes, .length = kAddressBytes};
 
 /// How CreateX reads a salt:
 ///
 ///     | 20 bytes: the caller, or zeros | 01 for one chain, 00 for all | 11 free bytes |
 ///
-/// A salt that starts in any other way is bound to nothing, whatever its 21st byte.
+/// If a salt starts in any other way, its address depends on neither the caller nor the chain, and its 21st
+/// byte means nothing.
 struct SaltFront {
     bool has_caller;
     bool has_zeros;
@@ -46,7 +48,8 @@ struct SaltFront {
           chain_flag(has_caller || has_zeros ? static_cast<std::uint8_t>(salt[kAddressBytes]) : 0) {}
 };
 
-/// What CreateX's `_guard` hashes in front of the salt.
+/// What CreateX's function `_guard` hashes in front of the salt: the caller and the chain id, each as 32
+/// bytes, and each only if the salt asks for it.
 Bytes guard_prefix(const Deployment& deployment, const SaltFront& front) {
     if (front.chain_flag == 1 && deployment.chain_id.empty()) {
         throw InputError(
@@ -56,7 +59,8 @@ Bytes guard_prefix(const Deployment& deployment, const SaltFront& front) {
            (front.chain_flag == 1 ? deployment.chain_id : Bytes());
 }
 
-/// The hashes from a salt that starts as `salt` does to its address; they lack only a nonce space.
+/// The chain of hashes that turns a salt into its address, with no nonce space yet. Only the first 21 bytes
+/// of `salt` are read, so the chain serves every salt that starts with them. K is Keccak-256:
 ///
 ///     CreateX only   salt    = K(guard's prefix | salt)
 ///     EIP-1014       address = K(ff | deployer | salt | code hash)
@@ -76,6 +80,11 @@ Messages hashes_of(const Deployment& deployment, ByteView salt) {
     return messages;
 }
 
+/// The index counts, big-endian, in the bytes that follow the salt's fixed front. Index 0x1234 gives:
+///
+///     no caller   00 … 00 12 34
+///     a caller    caller | 00 … 00 12 34
+///     CreateX     caller or zeros | 00 or 01 | 00 … 00 12 34
 NonceSpace salts_of(const Deployment& deployment) {
     Bytes front = deployment.caller;
     if (deployment.scheme.is_createx) {

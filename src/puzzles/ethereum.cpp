@@ -12,7 +12,8 @@ namespace {
 
 /// An artifact may hold the contract's syntax tree, which is as deep as its source.
 constexpr int kDeepestArtifact = 1000;
-/// Far more than any interface has. The parser takes time for each that grows with their number.
+/// The most JSON objects that are kept: far more than any contract's ABI has. The JSON library's filtering
+/// parser takes quadratic time in their number.
 constexpr std::size_t kMostArtifactParts = 20'000;
 
 Bytes parse_hex_of_size(std::string_view text, std::size_t size) {
@@ -27,7 +28,7 @@ bool has_mixed_case(std::string_view digits) {
            digits.find_first_of("ABCDEF") != std::string_view::npos;
 }
 
-/// Keeps only the members that tell of the init code.
+/// Keeps only the members that `read_artifact` needs, since the others may run to megabytes.
 nlohmann::json parse_artifact(std::string_view text) {
     using Event = nlohmann::json::parse_event_t;
     bool keeping = true;
@@ -44,7 +45,7 @@ nlohmann::json parse_artifact(std::string_view text) {
     });
 }
 
-/// `references` has a member for each source file, and that one for each of its libraries.
+/// `references` lists the libraries that are not linked yet: {"src/Math.sol": {"WideMath": […]}}.
 void require_linked(const nlohmann::json& references) {
     for (const auto& libraries : references) {
         if (!libraries.empty()) {

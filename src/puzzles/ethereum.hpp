@@ -1,4 +1,4 @@
-// Ethereum's addresses and init code, as people write and store them. Readers throw InputError.
+// Ethereum's addresses and init code, as people write and store them. The parsers throw InputError.
 #pragma once
 
 #include <string>
@@ -13,7 +13,7 @@ inline constexpr std::size_t kAddressBytes = 20;
 inline constexpr std::size_t kEthereumWordBytes = 32;
 inline constexpr std::size_t kMaxInitCodeFileBytes = 16 << 20;
 
-/// `0x` and the digits in the spelling of EIP-55.
+/// `0x` and the digits, with the capitals that EIP-55 uses as a checksum.
 std::string format_ethereum_address(ByteView address);
 
 /// An address in mixed case must have the right checksum.
@@ -25,7 +25,7 @@ Bytes parse_ethereum_word(std::string_view text);
 /// Hex digits in the case in which they were given, without white space or `0x`. They may hold `?`.
 std::string_view digits_as_written(std::string_view text);
 
-/// Reads hex, and names the placeholder of a library that is not linked yet.
+/// Reads hex. If the code still has a placeholder for a library's address, the error names it.
 Bytes parse_init_code(std::string_view text);
 
 /// The same, or the JSON artifact that Foundry or Hardhat writes for a contract. An artifact is refused if it

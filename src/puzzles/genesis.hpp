@@ -8,7 +8,7 @@
 
 namespace noncegrid {
 
-/// A coinbase script holds 100 bytes, of which 9 go before a message this long.
+/// A coinbase's script holds 100 bytes. Two fixed numbers take 7 of them, and a long message's length 2.
 inline constexpr std::size_t kMaxGenesisMessageBytes = 91;
 
 struct Genesis {
@@ -29,7 +29,7 @@ Bytes pay_to_public_key(ByteView key);
 /// The block's only transaction. Throws InputError if the message or the script is too long.
 Bytes genesis_coinbase(const Genesis& genesis);
 
-/// Counts from nonce 0, and rolls the time when the nonces run out.
+/// Counts from nonce 0. When the nonces run out, it adds a second to the time and starts again.
 Puzzle genesis_puzzle(const Genesis& genesis);
 
 Verdict verify_genesis(const Genesis& genesis, std::uint32_t nonce);

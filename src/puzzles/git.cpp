@@ -1,8 +1,10 @@
-// The padding is spaces and tabs. It is the last line of an unsigned commit, so no block follows it:
+// The nonce is padding of spaces and tabs. In an unsigned commit it is a new last line, because whatever
+// follows it must be hashed again for every nonce:
 //
 //   commit SIZE\0 headers \n message \n PADDING \n
 //
-// A signature covers all but the signature headers, so there the padding follows the end marker:
+// That would break a signature, which covers everything except its own header. So in a signed commit the
+// padding goes into that header, after the signature's end marker:
 //
 //   commit SIZE\0 headers gpgsig -----BEGIN … -----END … SIGNATURE----- PADDING \n\n message
 #include "puzzles/git.hpp"
@@ -18,7 +20,9 @@ namespace noncegrid {
 namespace {
 
 constexpr ByteView kPaddingSymbols = " \t";
-/// The last block takes up to 54 symbols. This leaves 32 for x, so that a launch never changes that block.
+/// The fast layout (job/free_length.cpp) needs part of the nonce before the hash's last block. That block has
+/// room for 54 symbols: 64 bytes, less the newline and the hash's own 9. The other 32 symbols lie before it,
+/// and give a launch 2^32 values of x.
 constexpr std::size_t kShortestPadding = 86;
 
 /// A commit's text on either side of its padding.
@@ -69,6 +73,8 @@ std::optional<std::size_t> end_of_signature(ByteView text) {
     return found;
 }
 
+/// For an unsigned commit. A last line that is an earlier search's padding is dropped, so that it never piles
+/// up.
 PaddingPlace place_after_message(Bytes text) {
     if (!text.ends_with('\n')) {
         text += '\n';
@@ -91,8 +97,9 @@ PaddingPlace find_padding_place(const Bytes& text) {
     return {text.substr(0, *marker_end), text.substr(rest)};
 }
 
-/// A block's worth of lengths, so that one of them ends at the best place. The object's header spells out
-/// its size, so they must all give a size with the same number of digits.
+/// As many lengths as a block has bytes, so that one of them ends at the fastest place in a block. git hashes
+/// the commit's size in decimal in front of it, so all must give a size with the same number of digits. For
+/// 900 bytes, the lengths 86 to 149 would give sizes from 986 to 1049, so 100 to 163 are taken instead.
 FreeLength padding_lengths(std::size_t unpadded_bytes, std::size_t block_bytes) {
     const auto header_bytes = [&](std::size_t padding) {
         return object_header(unpadded_bytes + padding).size();
@@ -143,7 +150,8 @@ Puzzle git_puzzle(const Commit& commit, const Target& target) {
 }
 
 Puzzle unchanged_commit_puzzle(const Commit& commit, const Target& target) {
-    // The last byte stands in for the nonce, and the space ends before that byte would change.
+    // A job must have a nonce, so the commit's last byte plays that part. An alphabet needs two symbols, but
+    // the space ends at index 0, so the second is never used.
     Bytes prefix = object_header(commit.text.size()) + commit.text;
     const Bytes symbols{prefix.back(), static_cast<char>(prefix.back() ^ 1)};
     prefix.pop_back();

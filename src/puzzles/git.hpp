@@ -12,7 +12,7 @@ struct Commit {
     Bytes text;
 
     Digest id() const;
-    /// The ids that its text names.
+    /// The parents' ids as the text has them, whatever a graft or a shallow clone makes git show.
     std::vector<std::string> parents() const;
 };
 

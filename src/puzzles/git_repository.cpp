@@ -32,7 +32,8 @@ std::vector<std::string> words_in(const std::string& text) {
     return {std::istream_iterator<std::string>(stream), {}};
 }
 
-/// The refs that a rebase in the work tree of `git_folder` will set; "detached HEAD" gives two words.
+/// The refs that a rebase in progress will move when it ends; empty if there is no rebase. One that began on
+/// a detached HEAD gives the words "detached" and "HEAD".
 std::vector<std::string> refs_of_rebase(const std::filesystem::path& git_folder) {
     std::string refs;
     for (const char* name :
@@ -122,8 +123,8 @@ History GitRepository::history_of(const Commit& commit) const {
     if (stored.empty()) {
         return History::overridden;
     }
-    // --missing keeps a partial clone from fetching. Newer gits then print what is missing, and older ones
-    // fail.
+    // Are all the stored ancestors here? --missing keeps a partial clone from fetching them. Newer gits then
+    // print what is missing, and older ones fail.
     const ProgramResult walked = git({"rev-list", "--quiet", "--missing=print", "--stdin"},
                                      fmt::format("{}\n", fmt::join(stored, "\n")));
     return walked.status == 0 && walked.output.empty() ? History::overridden : History::incomplete;

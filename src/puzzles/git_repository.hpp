@@ -17,8 +17,9 @@ struct BranchTip {
     Digest commit;
 };
 
-/// A shallow clone, a graft or a replace ref gives a commit another history than its text does. They know the
-/// commit by its id, so they don't apply to a padded copy.
+/// Whether a padded copy of a commit will show the same history as the original. A shallow clone, a graft or
+/// a replace ref makes git show something other than what the commit's text says. They are tied to its id, so
+/// they don't apply to the copy.
 enum class History {
     as_stored,
     /// The copy will show other ancestors, or another content.
@@ -49,7 +50,7 @@ public:
 
     void write_commit(const Commit& commit) const;
 
-    /// Moves `tip`, through the reflog, unless something else has moved it.
+    /// Moves the branch to `to`, with an entry in the reflog. Throws if someone else has moved it meanwhile.
     void move_branch(BranchTip& tip, const Digest& to) const;
 
     /// Copies notes as `git commit --amend` would, going by `notes.rewriteRef`. Returns the refs of those

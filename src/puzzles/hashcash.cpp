@@ -18,8 +18,8 @@ constexpr std::size_t kStampFields = 7;
 constexpr std::size_t kMaxStampBytes = 16384;
 /// 96 bits, as many as the hashcash tool draws.
 constexpr std::size_t kRandomSymbols = 16;
-/// The counter ends the stamp. From this length on it fills the last block and leaves x five symbols or
-/// more in the one before.
+/// The counter is the nonce, and ends the stamp. The fast layout (job/free_length.cpp) needs it to fill the
+/// 55 free bytes of the hash's last block, with five symbols before them for 2^30 values of x.
 constexpr std::size_t kShortestCounter = 60;
 constexpr std::size_t kLongestCounter = 128;
 /// How far a sender's clock may run ahead, as in the hashcash tool.
@@ -69,7 +69,7 @@ std::chrono::year_month_day utc_day(sys_seconds time) {
     return std::chrono::floor<std::chrono::days>(time);
 }
 
-/// The date, then the random field.
+/// Today's date and a new random field, as one text: "260301" and 16 symbols of base64.
 std::string fresh_stamp_memo(sys_seconds now, std::size_t date_digits) {
     std::array<unsigned char, kRandomSymbols> random{};
     if (RAND_bytes(random.data(), static_cast<int>(random.size())) != 1) {

@@ -22,11 +22,12 @@ struct StampOrder {
     bool keep_case = false;
     /// 6, 10 or 12: YYMMDD, with hhmm, or with ss too.
     std::size_t date_digits = 6;
-    /// The counter's symbols; unset for the number that hashes fastest.
+    /// Unset for the length that hashes fastest.
     std::optional<std::size_t> counter_length;
 };
 
-/// The date comes from `now` and the random field from OpenSSL, unless `memo` is an earlier puzzle's.
+/// The date comes from `now` and the random field from OpenSSL. To resume a search, pass the earlier
+/// Puzzle::memo, which holds both.
 Puzzle hashcash_puzzle(const StampOrder& order, std::chrono::sys_seconds now, std::string_view memo = {});
 
 /// Each is checked only if it is set.

@@ -17,7 +17,9 @@ void add_little_endian_slots(Pattern& pattern, std::size_t offset) {
     }
 }
 
-/// The digit is XORed into the bits, so that digit 0 leaves the version as given.
+/// Each byte of the version with bits under the mask becomes one digit of the index. Its symbols are the byte
+/// as given, with each combination of those bits flipped, so digit 0 changes nothing. Under the mask e0, the
+/// byte 20 has the symbols 20, 00, 60, 40, a0, 80, e0 and c0.
 void add_version_slots(Pattern& pattern, std::uint32_t version_mask) {
     for (std::size_t i = 4; i-- > 0;) {
         const auto mask = static_cast<std::uint8_t>(version_mask >> 8 * i);
@@ -33,6 +35,12 @@ void add_version_slots(Pattern& pattern, std::uint32_t version_mask) {
     }
 }
 
+/// The fields that vary are the digits of one number, which starts at the header as given:
+///
+///     | time, if rolled | nonce | version bits, if rolled |
+///
+/// So with the time rolled and a nonce of ffffffff, index 1 is the next second and nonce 0. With BIP 320's 16
+/// bits rolled, indices 0 to 65535 all have the given nonce.
 NonceSpace header_space(ByteView header, Rolling rolling) {
     Pattern pattern{Bytes(header), {}};
     Index first = header_field(header, kHeaderNonceOffset);

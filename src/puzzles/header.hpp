@@ -30,20 +30,21 @@ struct BlockHeader {
     Bytes bytes() const;
 };
 
-/// A hash in the order of a header, as Bitcoin prints it.
+/// Turns a hash as a header stores it into hex as Bitcoin prints it, with the bytes reversed.
 std::string printed_hash(ByteView hash);
 
 /// Seconds since 1970, as a header holds them.
 std::uint32_t header_time_now();
 
+/// What to vary besides the nonce, whose 2^32 values are too few for a hard target.
 struct Rolling {
     /// After the last nonce, add a second and go on from nonce 0.
     bool time = false;
-    /// Vary the version's bits under `version_mask` too, faster than the nonce.
+    /// Try every value of the version's bits under `version_mask` with each nonce.
     bool version = false;
     std::uint32_t version_mask = kBip320Mask;
 
-    /// How many headers share one second.
+    /// How many headers are tried before the time advances by a second.
     Index per_second() const;
 };
 

@@ -28,7 +28,7 @@ constexpr std::uint64_t kLargestSafeInteger = (std::uint64_t{1} << 53) - 1;
 constexpr std::uint64_t kLikelyMilliseconds = 100'000'000'000;
 constexpr std::uint64_t kLargestKind = 65535;
 constexpr std::size_t kPubkeyDigits = 64;
-/// After the leading 1. The most keep the nonce below 2^63; the fewest last a GPU some minutes.
+/// The nonce's digits after its leading 1. With 18 it stays below 2^63; with 13 it lasts a GPU some minutes.
 constexpr std::size_t kMostNonceDigits = 18;
 constexpr std::size_t kFewestNonceDigits = 13;
 /// With 2^6 times the expected number of nonces, one event in e^64 has no solution.
@@ -109,7 +109,8 @@ std::vector<Tag> event_tags(const Json& object) {
     return tags;
 }
 
-/// NIP-01 has short escapes for five control characters, and wants the others raw.
+/// NIP-01 has short escapes for five control characters, and wants the others raw. JSON.stringify escapes
+/// those too, so implementations disagree on the id of an event that has one.
 bool has_disputed_control(const std::string& text) {
     return std::any_of(text.begin(), text.end(), [](char c) {
         return static_cast<unsigned char>(c) < 0x20 &&
@@ -146,9 +147,11 @@ bool is_nonce_tag(const Tag& tag) {
     return !tag.empty() && tag[0] == "nonce";
 }
 
-/// The most digits among those that leave the fewest blocks to hash for each nonce.
+/// The longest nonce among those that need the fewest blocks hashed for each try. If the text has 123 bytes
+/// with 18 digits, 14 are taken: 119 bytes just fit in two blocks. A hard target may need more digits.
 std::size_t nonce_digits(std::size_t prefix_bytes, std::size_t suffix_bytes, unsigned zero_bits) {
     const HashTraits hash = traits(HashKind::sha256);
+    // The last digits change with every try, so hashing starts again at the block where they begin.
     constexpr std::size_t y_digits = 3;
     const auto blocks = [&](std::size_t digits) {
         const std::size_t end = prefix_bytes + digits;

@@ -13,7 +13,8 @@ inline constexpr std::size_t kMaxEventFileBytes = 4 << 20;
 /// `sig` is dropped. Throws InputError unless it is an event.
 Puzzle nostr_puzzle(std::string_view json, unsigned zero_bits, const Notify& notify);
 
-/// Recomputes the id. The event is worth the bits that it commits to, which must reach `zero_bits`.
+/// Recomputes the id. An event is worth the zero bits that its nonce tag names ("commits to"), even if its id
+/// has more by luck. They must be at least `zero_bits`.
 Verdict verify_event(std::string_view json, unsigned zero_bits, const Notify& notify);
 
 }  // namespace noncegrid

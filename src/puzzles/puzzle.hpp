@@ -1,4 +1,5 @@
-// A puzzle lowers to a job, and turns the job's solutions back into its own form.
+// What every puzzle provides. It states its problem as a Job, which is all that the engine understands, and
+// turns the job's solutions back into its own form: a stamp, a header, a commit id.
 #pragma once
 
 #include <functional>
@@ -18,6 +19,7 @@ struct Field {
     bool is_json = false;
 };
 
+/// A solution as the user sees it.
 struct Rendering {
     /// For plain output, without the final newline.
     std::string plain;
@@ -27,9 +29,13 @@ struct Rendering {
 
 struct Puzzle {
     Job job;
-    /// Uses the solution's nonce bytes, not its index: a checkpoint may bring its own layout.
+    /// It must go by the solution's nonce bytes, never by its index: a resumed search keeps the checkpoint's
+    /// numbering of nonces, which may not be this job's. It is also called for the best miss, to show
+    /// progress.
     std::function<Rendering(const Solution&)> render;
-    /// Choices that the puzzle made at random or by the clock. A checkpoint keeps them for the next run.
+    /// What the puzzle needs in order to build the very same job again; usually empty. A hashcash stamp holds
+    /// today's date and a random field, so the same options would give another job on each run. A checkpoint
+    /// stores this text, and hands it back to the puzzle when the search is resumed.
     std::string memo;
     /// What to try next if the whole range holds no solution; may be empty.
     std::string advice_if_exhausted;
@@ -37,7 +43,7 @@ struct Puzzle {
     std::function<void()> finish;
 };
 
-/// A verdict, with what its puzzle has to add.
+/// What `verify` reports: the Verdict, and the details that only the puzzle knows.
 struct Judgement : Verdict {
     /// Implicit, so that a puzzle with nothing to add just returns its verdict.
     Judgement(Verdict verdict = {}) : Verdict(std::move(verdict)) {}
@@ -48,7 +54,7 @@ struct Judgement : Verdict {
     std::vector<Field> fields;
 };
 
-/// `nonce`, where the bytes are valid UTF-8, and `nonce_hex`.
+/// The fields `nonce_hex` and, if the bytes are valid UTF-8, `nonce`.
 std::vector<Field> nonce_fields(ByteView nonce);
 
 }  // namespace noncegrid

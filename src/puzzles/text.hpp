@@ -12,14 +12,14 @@ inline constexpr std::size_t kMaxPrefixListBytes = 1 << 30;
 /// The lines of a file that are not empty.
 struct PrefixList {
     std::vector<Bytes> prefixes;
-    /// From 1.
+    /// The line of the file that each prefix came from, counted from 1.
     std::vector<std::uint32_t> line_numbers;
 };
 
 /// Splits at LF or CRLF. Throws InputError if there is no line, or too many.
 PrefixList parse_prefix_list(std::string_view text);
 
-/// A fixed space, or one whose length noncegrid may choose.
+/// The nonces to try: an exact list, or an alphabet and a range of lengths from which noncegrid picks one.
 using NonceChoice = std::variant<NonceSpace, FreeLength>;
 
 const Alphabet& alphabet_of(const NonceChoice& choice);

@@ -34,7 +34,7 @@ bool spells_hash(std::string_view field, const Digest& hash) {
     return field == hex || naming("the line's last field", [&] { return hex_digits(field); }) == hex;
 }
 
-/// What a losing nonce holds that its sender may not have meant; usually empty.
+/// A hint for a nonce that may have lost by a slip, such as stray white space; usually empty.
 std::string slip_in_nonce(ByteView nonce, std::size_t hash_digits) {
     if (trim(nonce).size() != nonce.size()) {
         return "; the white space around " + quote(nonce) + " is part of the nonce";

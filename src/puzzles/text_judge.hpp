@@ -1,4 +1,5 @@
-// Checks nonces of the `text` puzzle, one after another.
+// `verify` for the `text` puzzle. It checks any number of nonces, and hashes a prefix only once for all of
+// them.
 #pragma once
 
 #include "puzzles/text.hpp"
@@ -13,7 +14,7 @@ struct NonceRule {
     /// A counter is not padded, so only index 0 starts with the first symbol.
     bool is_counter = false;
 
-    /// A free length allows each length of its range.
+    /// A range of lengths allows each of them, not only the one that a search would pick.
     static NonceRule of(const NonceChoice& choice);
     /// Empty if `nonce` keeps to the rule.
     std::string why_not(ByteView nonce) const;
@@ -22,7 +23,7 @@ struct NonceRule {
 /// Serves one thread at a time.
 class TextJudge {
 public:
-    /// Any nonce may win unless `checks_space` is set.
+    /// With `checks_space`, a nonce must also fit the puzzle's alphabet and length.
     TextJudge(TextPuzzle text, bool checks_space);
 
     /// `message` is a place in the list of prefixes, or 0.
@@ -37,6 +38,7 @@ private:
     NonceForm form_;
     std::optional<NonceRule> rule_;
     Hasher hasher_;
+    /// The message whose prefix `hasher_` holds.
     std::optional<std::size_t> absorbed_;
 };
 

@@ -49,7 +49,8 @@ inline ProgramResult run_tool(const std::vector<std::string>& arguments, ByteVie
     return run_program(arguments, input, 1 << 20);
 }
 
-/// One block for each nonce, on a shared schedule, with a billion nonces before the job's bytes change.
+/// The layout that job/free_length.cpp draws: each nonce costs one block, all x share its schedule, y starts
+/// at word `first_y_word` of that block, and x and y together count to at least a billion.
 inline void expect_fast_layout(const Puzzle& puzzle, unsigned first_y_word) {
     const Frame frame = make_frame(puzzle.job.messages, 0, 0, {});
     EXPECT_TRUE(frame.shares_schedule());
