@@ -1,5 +1,5 @@
 #!/bin/bash
-# Runs noncegrid workers under Slurm, one for each task of a job array:
+# Lends GPUs to a noncegrid cluster under Slurm. Each task of a job array runs one `noncegrid worker`:
 #
 #   sbatch --array=1-16 noncegrid-worker.sbatch tls://HOST:4222 worker.json [WORKER OPTIONS]
 #

@@ -16,6 +16,7 @@ namespace {
 /// With so many solutions waiting for Python, the search pauses.
 constexpr std::size_t kMostUntakenSolutions = 4096;
 
+/// Refuses options that search() can't answer, and makes --all the default of solutions().
 void apply_wish(Wanted wanted, const PuzzleCommand& command, Arguments& arguments) {
     const bool has_many_messages = arguments.has("prefixes") || arguments.inputs.size() > 1;
     const bool has_count = arguments.has("all") || arguments.has("solutions");
@@ -43,8 +44,8 @@ public:
         };
     }
 
-    /// Whether `advance` keeps to its time. A file may be a pipe, CUDA is slow to load, and an iterator's
-    /// solutions wait for room.
+    /// Whether `advance` is sure to return on time, so that Python's own thread may call it. It is not if it
+    /// reads a file (which may be a pipe), loads CUDA, or may have to wait for Python to take solutions.
     bool is_prompt() const {
         return wanted_ == Wanted::one && !reads_files(Verb::search, puzzle_, arguments_) &&
                trim(arguments_.text("backend").value_or("")) != "cuda";
@@ -200,7 +201,8 @@ BackgroundSearch::~BackgroundSearch() {
     if (owner_ == getpid()) {
         task_->request_stop();
     } else {
-        // Its mutex may be held, and its condition awaited, by threads that the fork left behind.
+        // In a forked child, destroying the task could hang: it may be locked, or waited on, by threads that
+        // exist only in the parent. So it is leaked.
         [[maybe_unused]] const auto* const leaked = new (std::nothrow) std::shared_ptr(std::move(task_));
     }
 }
@@ -210,7 +212,8 @@ News BackgroundSearch::take_news(Seconds patience) {
         throw ResourceError("this search was started before a fork, and goes on only in the parent process");
     }
     if (!has_begun_) {
-        // For an easy puzzle, a thread would cost more than the search.
+        // For an easy puzzle, a thread would cost more than the search. So begin on this one, if that is
+        // safe.
         const bool is_prompt = task_->is_prompt();
         if (!is_prompt || !task_->advance(patience)) {
             start_thread([task = task_] { task->advance(Seconds::max()); }).detach();

@@ -1,5 +1,6 @@
-// A search on a thread of its own, which never touches the interpreter. So its time limit and its checkpoint
-// hold while an iterator rests, and Python can always be interrupted, even while a file is being read.
+// A search on a thread of its own, which never touches the interpreter; Python polls it for news. So its time
+// limit and its checkpoint keep working while nobody asks the iterator for more, and Ctrl-C always works,
+// even while a file is being read.
 #pragma once
 
 #include <sys/types.h>
@@ -15,15 +16,15 @@
 namespace noncegrid::python {
 
 enum class Wanted {
-    /// Options that ask for several solutions are refused.
+    /// For search(): options that ask for several solutions are refused.
     one,
-    /// All of them, unless an option or the inputs say which.
+    /// For solutions(): all of them, unless an option or the inputs say which.
     many,
 };
 
 enum class Stage { reading_options, running, ended };
 
-/// What has happened since the last look.
+/// What has happened since the last `take_news`.
 struct News {
     std::vector<Notice> notices;
     std::vector<RenderedSolution> solutions;
@@ -40,8 +41,8 @@ public:
     /// Stops the search, and does not wait.
     ~BackgroundSearch();
 
-    /// Waits no longer than `patience` for any. The first call begins the search, and an easy one ends in it.
-    /// Throws ResourceError in a forked child.
+    /// Waits at most `patience` for news. The first call starts the search, and an easy search ends within
+    /// that call. Throws ResourceError in a forked child.
     News take_news(Seconds patience);
     /// After the stage `ended`: throws what ended the search, if anything did.
     void throw_failure() const;

@@ -90,7 +90,8 @@ py::tuple verify(const std::string& puzzle, Inputs inputs, Values values) {
         notices.emplace_back(severity, text);
     };
     const Judgement judgement = without_gil([&, busy = std::make_unique<Busy>()]() mutable {
-        // It ends before the wait for the interpreter's lock, which a forking thread may hold.
+        // Stop being busy before taking the GIL back: a thread that forks holds the GIL while it waits for
+        // us.
         const auto held = std::move(busy);
         Arguments arguments{std::move(values), std::move(inputs), keep};
         return verify_result(*prepare_call(Verb::verify, puzzle, arguments), arguments);

@@ -21,7 +21,7 @@ std::vector<Command> verify_table() {
     return commands;
 }
 
-/// Making them takes longer than an easy search.
+/// Made once and kept, since making them takes longer than an easy search.
 struct Tables {
     std::vector<PuzzleCommand> puzzles = puzzle_commands();
     std::vector<Command> searches = puzzle_subcommands(
@@ -81,7 +81,7 @@ std::shared_ptr<const PuzzleCommand> prepare_call(Verb verb, const std::string& 
     if (reads_files(verb, puzzle, arguments)) {
         command.require_stdin_once(arguments);
     }
-    // A puzzle with effects may keep notes on them, so each search needs its own.
+    // The git puzzle's command remembers which branch it is to move, so each search needs a fresh one.
     const PuzzleCommand& shared = named(tables()->puzzles, puzzle);
     if (verb == Verb::search && shared.deliver) {
         return std::make_shared<const PuzzleCommand>(named(puzzle_commands(), puzzle));

@@ -19,7 +19,7 @@ constexpr Seconds kForkWait{0.1};
 
 /// Never destroyed, since threads may outlive the exit handlers. A forked child gets a new one.
 struct ProcessState {
-    /// The parent's, kept within reach of leak checkers.
+    /// After a fork, the parent's. It is never used; the pointer only keeps leak checkers quiet.
     const ProcessState* inherited = nullptr;
     bool forked_while_busy = false;
     std::atomic<unsigned> busy_calls = 0;
@@ -38,7 +38,8 @@ void wait_for_busy_calls(Seconds patience) {
 
 void guard_fork_and_exit() {
     process = new ProcessState;
-    // The engine registers its handlers first, so that at both events ours run before them.
+    // This registers the engine's handlers. Those that are registered later run first, both before a fork and
+    // at the exit, so our calls end before the engine does.
     process_machine();
     pthread_atfork(
         [] { wait_for_busy_calls(kForkWait); }, nullptr,

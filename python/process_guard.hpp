@@ -8,7 +8,7 @@ namespace noncegrid::python {
 /// Call it once, before any Busy is made.
 void guard_fork_and_exit();
 
-/// Held by each call while it works outside the interpreter. A fork and the exit wait a little for it.
+/// Each call holds one while its C++ code runs. A fork and the exit wait a little for all of them to go.
 class Busy {
 public:
     /// Throws ResourceError in a process that was forked while a call was busy: that call's threads may have

@@ -1,5 +1,8 @@
 // The noncegrid library: describe a puzzle, search for its nonce, verify a result.
 //
+// A nonce is the part of a message that a search varies, until the message's hash meets a target. The nonces
+// of a puzzle are numbered from 0, and that number is a nonce's index.
+//
 // Any number of threads may call these functions at once. They never print, and install no signal handler.
 #pragma once
 
@@ -41,7 +44,7 @@ struct TrailingZeroBits {
     unsigned count = 0;
 };
 
-/// The hash's hex form starts and ends so; `?` matches any digit. One of the two may be empty.
+/// The hash starts and ends with these hex digits; `?` matches any digit. One of the two may be empty.
 struct HexEnds {
     std::string starts_with{};
     std::string ends_with{};
@@ -58,7 +61,7 @@ struct AtMost {
     std::string hex{};
 };
 
-/// The same in Bitcoin's compact form, such as 0x1d00ffff.
+/// AtMost in Bitcoin's compact form (nBits), such as 0x1d00ffff.
 struct CompactBits {
     std::uint32_t bits = 0;
 };
@@ -73,16 +76,16 @@ enum class Hash { sha256, sha256d, sha1, sha512, keccak256, md5, sha224, sha384,
 struct Numeral {
     /// 2 to 256 distinct bytes, in counting order.
     std::string symbols = "0123456789";
-    /// Both 0: the index, not padded. Equal: the index, left-padded to that length. Otherwise noncegrid picks
-    /// the fastest length between the two, and the layout of the nonce.
+    /// If both are 0, the nonces are 0, 1, … 9, 10, … If both are 3, they are 000, 001, … 999. If they
+    /// differ, noncegrid picks the one length between them, and the order of the nonces, that hash fastest.
     std::size_t shortest = 0;
     std::size_t longest = 0;
 };
 
-/// Nonces that are the index as raw bytes.
+/// Nonces that are the index as raw bytes: little- or big-endian, of 32 or 64 bits.
 enum class Binary { le32, be32, le64, be64 };
 
-/// The bytes prefix + nonce + suffix.
+/// A puzzle whose message is the bytes prefix + nonce + suffix.
 struct Text {
     std::string prefix{};
     std::string suffix{};
@@ -96,7 +99,7 @@ struct Text {
 struct Header {
     /// 160 hex digits.
     std::string hex{};
-    /// Unset for the header's own nBits.
+    /// Unset for the header's own target, its nBits field.
     std::optional<Target> target{};
     /// After the last nonce, add a second to the time and go on from nonce 0.
     bool roll_time = false;
@@ -119,16 +122,17 @@ struct Options {
     Backend backend = Backend::automatic;
     /// CPU threads; 0 for as many as can run.
     unsigned threads = 0;
-    /// The range of indices. It is cut off where the nonces end, or after index 2^64-1.
+    /// The first index to try, and how many. The range is cut off where the nonces end, or after index
+    /// 2^64-1.
     std::uint64_t start = 0;
     std::optional<std::uint64_t> count{};
-    /// About ten times a second.
+    /// Called about ten times a second.
     std::function<void(const Progress&)> on_progress{};
     /// Trouble that the search survives, such as a GPU that can't be used.
     std::function<void(std::string_view)> on_warning{};
 };
 
-/// It has been checked as `verify` would.
+/// A nonce that meets the target. It has been checked as `verify` would.
 struct Solution {
     std::uint64_t index = 0;
     /// Raw bytes; for a Header, its last four.
@@ -139,11 +143,12 @@ struct Solution {
     std::string header{};
 };
 
+/// `exhausted`: no nonce in the range wins. `stopped`: a stop was requested.
 enum class Status { found, exhausted, stopped };
 
 struct Result {
     Status status = Status::exhausted;
-    /// With `found`, the one with the lowest index. With `stopped` there may be one, though not the lowest.
+    /// With `found`, the one with the lowest index. With `stopped` there may be one, perhaps not the lowest.
     std::optional<Solution> solution{};
     /// Distinct nonces tried.
     std::uint64_t hashes = 0;

@@ -2,6 +2,11 @@
 
     >>> search("text", prefix="abc", zero_bits=10).nonce
     b'1010'
+    >>> search("text", hash="md5", prefix="abc", starts_with="0000").nonce
+    b'34211'
+
+So the SHA-256 of "abc1010" starts with 10 zero bits, and the MD5 of "abc34211" with four hex zeros. Nonces are
+numbered from 0, and that number is a solution's `index`.
 
 The keywords are the long options of the `noncegrid` command, with `_` for `-`; `keywords(puzzle)` lists them. Bad input
 raises `ValueError`, a wrong keyword or type `TypeError`, and a failed device or disk `ResourceError`. Warnings go to
@@ -23,7 +28,7 @@ __version__ = _core.version
 
 _LOG = logging.getLogger("noncegrid")
 _LOG_LEVELS = (logging.DEBUG, logging.INFO, logging.WARNING)
-# Python handles a signal only between two waits.
+# In seconds. Python can handle Ctrl-C only between two waits for the search, so each is short.
 _LONGEST_WAIT = 0.03
 # The time that a stopped search gets to save its checkpoint. After Ctrl-C it may have to finish that in the background.
 _STOP_PATIENCE = 3.0
@@ -55,6 +60,7 @@ def solutions(
     dropped.
     """
     running = _run(Call("search", puzzle, inputs, options), puzzle, progress, many=True)
+    # Start it now, so that bad arguments raise at this call and not in the caller's loop.
     next(running)
     return cast(Generator[Solution, None, None], running)
 

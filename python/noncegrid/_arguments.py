@@ -18,7 +18,8 @@ Value: TypeAlias = (
 
 # The options in hex that are numbers. In the others a leading zero counts, which an int would lose.
 HEX_NUMBERS = {"target", "mask", "value", "bits", "version_mask", "hook_flags"}
-# Raw bytes of this length are never mistaken for the digits that a server sent.
+# Bytes for a HEX option may be hex digits (b"c0ffee") or the raw value. Only a value this long is taken as raw: a
+# shorter one is too often printable by chance, and would then be read as digits.
 SHORTEST_RAW_HEX = 16
 # How the command line joins the items of a value, by the value's name.
 SEPARATORS = {"LIST": ",", "I/N": "/", "X[xY]": "x"}
@@ -77,7 +78,7 @@ class Call:
     """One call's arguments as text. As a context, it holds their scratch files."""
 
     def __init__(self, verb: str, puzzle: str, inputs: Sequence[Value], options: Mapping[str, Value]) -> None:
-        # Each with what messages call it.
+        # A dict or a list stands in for a file by being written to one. Each has the name that messages give it.
         self._files: dict[IO[bytes], str] = {}
         signature = signature_of(verb, puzzle)
         if inputs and not signature.input_name:

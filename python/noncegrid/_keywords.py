@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from . import _core
 
-# An option of the command in a message, or else a user's own text, which is in quotes.
+# Matches an option in a message. It also matches quotations, only to skip them: they hold the user's own text.
 OPTION_OR_QUOTATION = re.compile(r"(?<!\w)'[^']*'|(?<![\w/-])--([a-z][a-z0-9-]*)( (?=\d|c0ffee|auto))?")
 
 

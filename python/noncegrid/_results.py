@@ -56,7 +56,7 @@ def read_fields(fields: "Fields") -> dict[str, Any]:
         for name, value, is_json in fields
     }
     if "nonce_hex" in values:
-        # JSON can't hold bytes or a large number, so a record has either as text.
+        # A record's nonce is text. For a header that text is a number, unlike its four bytes; the others give bytes.
         raw = bytes.fromhex(values["nonce_hex"])
         shown = values.get("nonce")
         values["nonce"] = int(shown) if shown and shown.isdecimal() and shown.encode() != raw else raw

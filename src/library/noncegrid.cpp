@@ -1,3 +1,4 @@
+// Implements the installed header. Each `lower` checks one of its types, and turns it into the project's own.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -67,7 +68,7 @@ inner::Target lower(const std::optional<Target>& target, HashKind hash) {
     return naming("target", [&] { return std::visit(TargetLowering{traits(hash).digest_bytes()}, *target); });
 }
 
-/// An enumerator is its row in the table of hashes.
+/// `Hash` lists the hashes in the order of hashes/table.hpp, so its value is the row.
 HashKind lower(Hash hash) {
     const auto row = static_cast<std::size_t>(hash);
     if (row >= all_hashes().size()) {

@@ -13,7 +13,8 @@ namespace {
 /// Uniswap v4 reads a hook's permissions from so many low bits of its address.
 constexpr std::size_t kHookFlagBits = 14;
 
-/// A hook that returns a delta from a call must also have the flag for that call.
+/// A hook may change the amounts of a call ("return a delta") only if it also has the flag to be called
+/// there. Bits count from the address's last.
 struct DeltaFlag {
     std::string_view call;
     unsigned call_bit;
@@ -55,7 +56,8 @@ Target with_hook_flags(const Arguments& arguments, const Target& target, const s
     return Target::masked(filter.mask, filter.value);
 }
 
-/// The letters of --starts-with and --ends-with in their places, with `?` for all other digits.
+/// One character for each of the address's 40 digits: the letter that is asked for, or `?`. For --starts-with
+/// C0de and --ends-with F, that is "C?de???…???F".
 std::string read_letter_case(const Arguments& arguments) {
     std::string letters(2 * kAddressBytes, '?');
     for (const std::string option : {"starts-with", "ends-with"}) {

@@ -19,10 +19,12 @@ struct Option {
     std::string name;
     /// What the value is called in help, such as "N"; empty for a flag. "FILE" and "DIR" mark paths.
     std::string value_name;
+    /// The completions offer its values if it is, or ends after a colon in, "a (the default), b or c".
     std::string help;
-    /// Options of one family (the forms of a target, or of a prefix) replace each other over a job file.
+    /// Options that are other ways to say one thing, such as all targets, share a family. One of them on the
+    /// command line cancels the whole family in a job file: --starts-with replaces the file's zero-bits.
     std::string family;
-    /// Keys of other families that the option replaces too.
+    /// Further keys of a job file that this option cancels, outside its family.
     std::vector<std::string> also_replaces;
     /// The letter of its short form, such as 'u' for -u; 0 for none.
     char short_name = 0;
@@ -51,14 +53,16 @@ struct Input {
 struct Arguments {
     std::map<std::string, std::string> values;
     std::vector<std::string> inputs;
-    /// Hears of doubtful input.
+    /// Takes warnings and notes for the user.
     Notify notify = [](Severity, const std::string&) {};
-    /// Set where a search is only planned or timed, so that the puzzle must not take a known answer.
+    /// Set by plan and bench, which only describe or time a search. The puzzle then takes no short cut (git
+    /// does, for a commit that wins already), and does not object to effects that will never happen.
     bool is_trial = false;
 
     bool has(const std::string& name) const { return values.contains(name); }
 
-    /// `parse` of the option's value, if it was given. An InputError gets the option's name.
+    /// The option's value as `parse` reads it, if it was given. The option's name is put in front of any
+    /// InputError.
     template <class Parse>
     auto read(const std::string& name, Parse&& parse) const {
         using Value = std::decay_t<decltype(parse(std::string()))>;
@@ -69,8 +73,8 @@ struct Arguments {
         return std::optional<Value>(naming("--" + name, [&] { return parse(given->second); }));
     }
 
-    /// Runs `parse` on a value of the option `name` that may be a slip. `doubt`, unless it is empty, is added
-    /// to an InputError, or else becomes a warning.
+    /// Runs `parse` for a value of the option `name` that may not be what the user meant. `doubt` says why,
+    /// or is empty. It becomes a warning if `parse` succeeds, and is added to the InputError if it fails.
     template <class Parse>
     auto doubting(const std::string& name, const std::string& doubt, Parse&& parse) const {
         try {

@@ -20,6 +20,8 @@ std::optional<gpu::DeviceInfo> first_chosen_gpu(const Hardware& hardware) {
     }
 }
 
+/// A launch from halfway through the expected work. The first would mislead: a counter's early nonces are
+/// short.
 Launch typical_launch(const Request& request, double expected_hashes, const LaunchPolicy& policy) {
     const auto messages = messages_of(request.job);
     std::vector<MessageId> group;
@@ -39,7 +41,8 @@ Launch typical_launch(const Request& request, double expected_hashes, const Laun
 
     const double hashes = policy.launch_blocks / frame->cost() / static_cast<double>(group.size());
 
-    // The first step may be a scrap that only reaches the next row.
+    // A range that starts in the middle of a row of the grid begins with a small step to that row's end. Skip
+    // it.
     Range step = next_step(*frame, range, static_cast<double>(frame->low().size), policy);
     const bool scrap =
         step.size() < frame->low().size && step.last < std::min(range.last, frame->segment.indices.last);

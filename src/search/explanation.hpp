@@ -1,4 +1,4 @@
-// How a search would run on a GPU, worked out without running it.
+// What `plan` reports: how a search would run on a GPU, worked out without running it.
 #pragma once
 
 #include "cuda/driver.hpp"
@@ -17,18 +17,18 @@ struct Explanation {
     Tuning tuning;
     SearchGeometry geometry;
     std::size_t shared_bytes = 0;
-    /// Whether the hash stretches each block into a schedule, as SHA-1 and SHA-2 do.
+    /// Whether the hash expands each block into one word for each round (a schedule), as SHA-1 and SHA-2 do.
     bool has_schedule = false;
     /// Whether a warp hashes its 32 candidates together, each thread holding two bits of every word.
     bool sliced = false;
     InstructionCount instructions;
-    /// Hashes a second.
+    /// The most hashes a second that the GPU's integer units could do with these instructions.
     double alu_bound = 0;
-    /// To meet the goal, or to reach the end of the range.
+    /// On average, to meet the goal or to reach the end of the range.
     double expected_hashes = 0;
 };
 
-/// The hashes within which `share` of all searches like this one end.
+/// How many hashes are enough for `share` of all searches like this one: 0.5 gives the median.
 double hashes_to_end(const Request& request, double share);
 
 Explanation explain(const Request& request, const Hardware& hardware);

@@ -91,7 +91,7 @@ std::string_view backend_name(BackendKind kind) {
 
 void check_cpu_choice(const Hardware& hardware, HashKind hash) {
     naming("--engine", [&] { return choose_engine(hash, hardware.engine); });
-    // With `auto` it is refused now, not only in the runs that last long enough for a GPU to join.
+    // With `auto` a bad --block is refused now, and not only in runs that last long enough for a GPU to join.
     if (hardware.backend != BackendKind::cpu) {
         naming("--block", [&] { require_block_fits(hardware.kernel.applied_to({}).block, {}); });
     }
@@ -149,7 +149,8 @@ std::vector<OpenBackend> open_backends(const Hardware& hardware, HashKind hash, 
 Workforce workforce_on(std::vector<OpenBackend> backends) {
     Workforce workforce;
     for (OpenBackend& each : backends) {
-        // A worker's threads never overlap, so they need no lock for this.
+        // The first call hands over the open back end, and later ones reopen it. They never overlap, so no
+        // lock.
         const auto open = [device = std::make_shared<OpenBackend>(std::move(each))] {
             return device->backend ? std::exchange(device->backend, nullptr) : device->reopen();
         };

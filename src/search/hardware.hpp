@@ -1,4 +1,5 @@
-// The front door to the back ends: turns a user's choice of hardware into workers.
+// The user's choice of hardware, and how to open the back ends that it names: GPUs, CPU threads or the
+// emulator.
 #pragma once
 
 #include <functional>
@@ -15,7 +16,9 @@
 
 namespace noncegrid {
 
-/// About what the audit asks of a GPU, which says which digest words its kernel tests.
+/// The filter that a GPU will probably be given for this job. The engine eases a hard target to about 22
+/// bits, so that it gets enough hits to check the GPU's work by. A kernel depends on which digest words its
+/// filter tests, so this is needed to compile or describe one ahead of the search.
 inline Filter usual_filter(const Job& job) {
     return job.whole_filter(job.target.eased(22));
 }
@@ -41,27 +44,28 @@ struct Hardware {
     unsigned cpu_threads() const;
 };
 
-/// Those with a fault come last. Throws gpu::NoGpu if the machine has none, and InputError for a device that
-/// doesn't exist.
+/// The GPUs that --devices names, or all. Those with a fault come last. Throws gpu::NoGpu if the machine has
+/// none, and InputError for a device that doesn't exist.
 std::vector<gpu::DeviceInfo> chosen_gpus(const Hardware& hardware);
-/// The first of them that answers and has an NVRTC to suit it. If none does, throws ResourceError with the
-/// cause.
+/// The first of them that answers, and for which NVRTC can compile. If none does, throws ResourceError with
+/// the cause.
 gpu::DeviceInfo first_usable_gpu(const Hardware& hardware);
 
 /// Throws InputError for a CPU engine that lacks the hash, or a thread block that no GPU takes.
 void check_cpu_choice(const Hardware& hardware, HashKind hash);
 
 using BackendOpener = std::function<std::shared_ptr<Backend>()>;
-/// Runs while a GPU's context is being made.
+/// Work to do while a GPU's context is being made, which is slow: compiling its kernel, say.
 using GpuWarmUp = std::function<void(const gpu::DeviceInfo&)>;
 
 /// Throws InputError for a thread block beyond the device's limits.
 BackendOpener gpu_opener(const gpu::DeviceInfo& device, const KernelChoice& kernel, GpuWarmUp warm_up = {});
-/// For CPU threads, or the emulator's. Its back ends share their frames and kept states.
+/// Opens one back end for each CPU thread, or the emulator's. They share their caches, so that what one has
+/// prepared for a job serves all.
 BackendOpener thread_opener(const Hardware& hardware);
 
-/// For `auto`: an unusable GPU is a warning, and a machine without one is not even that, unless GPUs were
-/// named.
+/// Says why `auto` uses no GPU. That is a warning, unless the machine has none and --devices named none: then
+/// it is only a debug line.
 void tell_of_cpu_alone(const Hardware& hardware, const ResourceError& cause, const Notify& notify);
 
 struct OpenBackend {
@@ -70,8 +74,8 @@ struct OpenBackend {
     BackendOpener reopen;
 };
 
-/// Every back end at once, for work that is sure to be long. `auto` means the GPUs, or else the CPU. `notify`
-/// hears of each GPU that does not work; with `cuda`, ResourceError is thrown if none does.
+/// Opens every back end now, for work that is sure to be long. `auto` means the GPUs, or else the CPU.
+/// `notify` hears of each GPU that does not work; with `cuda`, ResourceError is thrown if none does.
 std::vector<OpenBackend> open_backends(const Hardware& hardware, HashKind hash, const Notify& notify,
                                        const GpuWarmUp& warm_up = {});
 

@@ -14,9 +14,10 @@
 namespace noncegrid {
 namespace {
 
-/// A guess that only has to be right within a few times: a wrong one costs kCudaStartUp.
+/// A CPU thread's speed, to guess how long a search will take. A rough figure will do: at worst the GPUs
+/// start kCudaStartUp too late.
 constexpr double kBlocksPerThreadSecond = 5e7;
-/// A new thread's known-answer test and first audit take about this long, so less work doesn't repay it.
+/// A new thread's self-test and first checked work take about this long, so less work doesn't repay it.
 constexpr Seconds kThreadStartUp{0.004};
 /// The same for waking a thread that is running already, and for handing a job to a GPU that is open.
 constexpr Seconds kThreadWakeUp{0.0005};
@@ -24,11 +25,13 @@ constexpr Seconds kGpuWakeUp{0.001};
 /// Threads and open GPUs that a search seemed too short for join it after this long.
 constexpr Seconds kLateDelay{0.02};
 
-/// For a compilation that is under way when the process exits: the compiler must not be taken apart under it.
+/// How long the exit and a fork wait for the workers. One may be compiling a kernel, and would crash if the
+/// exit unloaded NVRTC under it.
 constexpr Seconds kExitPatience{3};
 constexpr Seconds kForkPatience{0.1};
 
-/// Part of a worker's name. Of the choices of kernel, users have only the thread block.
+/// The engine reuses workers by name, so a name must hold every choice that makes them differ. For a kernel,
+/// users can choose only the thread block.
 std::string kernel_suffix(const KernelChoice& kernel) {
     return kernel.block ? fmt::format(" {}x{}x{}", kernel.block->x, kernel.block->y, kernel.block->z) : "";
 }
@@ -42,6 +45,8 @@ std::vector<WorkerSpec> gpu_workers(const Hardware& hardware, const GpuWarmUp& w
     return workers;
 }
 
+/// The GPUs for `auto`. `cpu_time` is how long the CPU alone is expected to take: if that is shorter than
+/// their start-up, they are held back until the search has outlasted it.
 WorkerSource gpu_source(const Hardware& hardware, GpuWarmUp warm_up, Seconds cpu_time) {
     const auto find = [hardware, warm_up = std::move(warm_up)](const SourceOutlet& outlet,
                                                                const std::stop_token&) {
@@ -62,7 +67,7 @@ WorkerSource gpu_source(const Hardware& hardware, GpuWarmUp warm_up, Seconds cpu
 /// Never destroyed: other threads may still hold it at exit, and after a fork its threads are gone.
 struct ProcessMachine {
     Machine machine;
-    /// The parent's, kept within reach of leak checkers.
+    /// After a fork, the parent's. It is never used; the pointer only keeps leak checkers quiet.
     ProcessMachine* inherited = nullptr;
     pid_t owner = getpid();
 };
@@ -136,6 +141,7 @@ Workforce Machine::choose_workers(const Hardware& hardware, HashKind hash, const
     const Seconds thread_time = request != nullptr
                                     ? Seconds(hashes * request->job->messages.cost() / kBlocksPerThreadSecond)
                                     : Seconds::max();
+    // The nth thread starts at once only if its share of the work takes longer than starting it does.
     const auto delay_for = [&](unsigned thread, Seconds cost) {
         return thread == 0 || (limit >= cost && thread_time >= (thread + 1) * cost) ? Seconds(0) : kLateDelay;
     };
@@ -161,7 +167,7 @@ Machine& process_machine() {
         fresh->inherited = newest;
         if (newest_machine.compare_exchange_strong(newest, fresh.get())) {
             newest = fresh.release();
-            // A child inherits these.
+            // A forked child inherits these handlers, so only the first process registers them.
             if (newest->inherited == nullptr) {
                 // OpenSSL registers its own clean-up when it first hashes, and that must run after ours.
                 openssl_hash(HashKind::sha256, {});

@@ -1,4 +1,5 @@
-// An engine on this machine's own GPUs and CPU threads.
+// Runs searches on this machine's own GPUs and CPU threads, and decides which of them a search is long enough
+// to be worth starting.
 #pragma once
 
 #include <map>
@@ -12,15 +13,15 @@
 
 namespace noncegrid {
 
-/// With `auto`, GPUs take no part in a search that ends sooner than this.
+/// About how long CUDA takes to start. With `auto`, GPUs are not started for a search that ends sooner.
 inline constexpr Seconds kCudaStartUp{0.3};
 
-/// Compiles the request's kernel, if its job is still there by then. GPUs take turns, so that those of one
-/// model find it in the cache.
+/// A warm-up that compiles the request's kernel, unless the search has ended by then. GPUs take turns, so
+/// that the second of one model finds the kernel in the cache.
 GpuWarmUp kernel_compiler(const KernelChoice& kernel, const Request& request, double expected_hashes);
 
-/// Safe to use from any thread. Searches may choose different hardware, and share what they have in common.
-/// A wrong choice throws InputError, and `cuda` without a GPU throws ResourceError.
+/// Safe to use from any thread. Each search may choose other hardware; threads and GPUs stay open between
+/// them. A wrong choice throws InputError, and `cuda` without a GPU throws ResourceError.
 class Machine {
 public:
     Engine& engine() { return engine_; }
@@ -38,20 +39,20 @@ public:
                   std::optional<Seconds> time_limit = std::nullopt);
 
 private:
-    /// `request` is null for a search without end.
+    /// `request` is null for `follow`, whose work has no known end.
     Workforce choose_workers(const Hardware& hardware, HashKind hash, const Request* request);
 
     std::mutex mutex_;
-    /// By the start of their workers' names.
+    /// One for each kind of thread, such as "cpu avx2", so that later searches find its caches filled.
     std::map<std::string, BackendOpener> thread_openers_;
-    /// Counting them reads several files, which takes longer than an easy search.
+    /// Kept for a second: counting them reads several files, which takes longer than an easy search.
     unsigned usable_threads_ = 0;
     Clock::time_point count_threads_again_;
     Engine engine_;
 };
 
-/// The one that a library's calls share. It is closed when the process exits, and a forked child gets a new
-/// one.
+/// The Machine that all calls of the C++ library and of Python share. It is closed when the process exits,
+/// and a forked child gets a new one.
 Machine& process_machine();
 
 }  // namespace noncegrid

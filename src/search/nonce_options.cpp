@@ -14,7 +14,7 @@ bool spells_range(char first, char dash, char last) {
     return dash == '-' && (within('0', '9') || within('A', 'Z') || within('a', 'z'));
 }
 
-/// How `symbols` differs from what its writer probably meant; empty if nothing suggests a slip.
+/// A warning for --chars such as "a-z" or "é", which don't mean what they seem to; otherwise empty.
 std::string slip_in_symbols(std::string_view symbols) {
     for (std::size_t i = 0; i + 2 < symbols.size(); ++i) {
         if (spells_range(symbols[i], symbols[i + 1], symbols[i + 2])) {

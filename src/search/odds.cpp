@@ -9,8 +9,8 @@ constexpr double kHopelessChance = 0.1;
 /// Twelve hex digits.
 constexpr unsigned kBitsOfAKnownDigest = 48;
 
-/// Whether the target asks for digits that are neither all zeros nor all ones. An address, which is a part of
-/// a digest, is chosen for its looks.
+/// Whether the target could have been copied from a real digest: its bits are neither all zeros nor all ones.
+/// A pattern for an Ethereum address (a view with an offset) never counts, since it is chosen for its looks.
 bool may_be_from_a_digest(const Job& job) {
     const Filter& filter = job.target.implied_filter();
     return job.view.offset == 0 && filter.value.count_ones() > 0 && filter.value != filter.mask;
@@ -29,7 +29,7 @@ bool seeks_known_preimage(const Job& job) {
 void warn_if_range_is_hopeless(const Request& request, const Notify& notify) {
     const Target& target = request.job->target;
     const NonceSpace& space = request.job->messages.space(0);
-    // Trying every length is for an answer that is known to be there, and so is a space of one nonce.
+    // --every-length, or a space of one nonce, means that the answer is known to be there.
     if (seeks_known_preimage(*request.job) || space.shortest_of_several() != 0 || space.last_index() == 0) {
         return;
     }

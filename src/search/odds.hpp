@@ -9,8 +9,8 @@ namespace noncegrid {
 /// The chance that so many hashes hold one that meets the target.
 double chance_within(double hashes, const Target& target);
 
-/// Whether the job's target holds so much of a digest that whoever gave it must know of a preimage. The odds
-/// for a random hash then say nothing.
+/// Whether the target is so much of a digest that it must come from a real message, as in "find the four
+/// letters that give this hash". The odds for a random hash then say nothing.
 bool seeks_known_preimage(const Job& job);
 
 void warn_if_range_is_hopeless(const Request& request, const Notify& notify);

@@ -22,13 +22,14 @@ struct PuzzleCommand {
     Input input;
     std::vector<OptionGroup> groups;
     std::string example;
-    /// `memo` is the puzzle's own from a checkpoint, or empty.
+    /// Builds the puzzle from its options. `memo` is the Puzzle::memo that a checkpoint has kept, or empty.
     std::function<Puzzle(const Arguments&, const std::string& memo)> make;
     /// If set, each of several inputs is a search of its own, and `make` gets one input at a time.
     bool search_each_input = false;
     /// If set, search calls it with each solution before printing it, for effects such as writing a commit.
     std::function<void(const Arguments&, const Messages&, const Solution&)> deliver;
 
+    /// The same for verify.
     Input verify_input;
     std::vector<OptionGroup> verify_groups;
     std::string verify_example;

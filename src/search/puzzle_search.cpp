@@ -139,7 +139,9 @@ void PuzzleSearch::warn_of_gaps(const Outcome& outcome) const {
 }
 
 void PuzzleSearch::hand_over(std::span<const Solution> solutions, const PuzzleObserver& observer) {
-    // An effect takes milliseconds. Records are few, and the last one is the result.
+    // Writing a commit takes milliseconds, so those go one at a time and stop when the user asks. The records
+    // of
+    // --best are never skipped: they are few, and the last one is the result.
     const bool is_slow = command_.deliver && request_.goal.order != Goal::Order::records;
     const std::size_t batch = is_slow ? 1 : kRenderedAtOnce;
     for (std::size_t done = 0; done < solutions.size() && !has_skipped_effects_; done += batch) {
@@ -167,7 +169,8 @@ void PuzzleSearch::render_nonce(std::optional<Attempt>& best) {
         return;
     }
     if (!lenient_verifier_) {
-        // Only solutions can be rendered, and under this target every attempt is one.
+        // A puzzle renders only a Solution, which only a Verifier can make. This one's target accepts any
+        // hash.
         Job anything = *request_.job;
         anything.target = Target::leading_zeros(best->hash.size(), 0);
         lenient_verifier_.emplace(std::make_shared<const Job>(std::move(anything)));

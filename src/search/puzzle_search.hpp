@@ -17,8 +17,8 @@ namespace noncegrid {
 /// --time-limit and --checkpoint.
 OptionGroup long_run_options();
 
-/// The arguments of each search that a call asks for: one, or one for each input where the puzzle says so.
-/// A bad one of several is refused here, before any work is done.
+/// The arguments of each search that a call asks for. That is one search, except that hashcash makes one for
+/// each resource. If any of several is bad, it is refused here, before any work is done.
 std::vector<Arguments> split_into_searches(const PuzzleCommand& command, const Arguments& arguments);
 
 struct RenderedSolution {
@@ -26,12 +26,13 @@ struct RenderedSolution {
     Rendering rendering;
 };
 
-/// They are called inside `wait_for`, on its thread.
+/// These are called inside PuzzleSearch::wait_for, on its thread.
 struct PuzzleObserver {
-    /// The puzzle has had its effects by then, such as writing a commit.
+    /// Called after PuzzleCommand::deliver, so a commit is written before its id is shown.
     std::function<void(std::span<const RenderedSolution>)> on_solutions;
     std::function<void(const Progress&)> on_progress;
-    /// Whether the user wants the search to end. A long run of slow effects is then cut short.
+    /// Whether the user wants the search to end. If thousands of commits wait to be written, the rest are
+    /// skipped.
     std::function<bool()> is_stopping;
 };
 
@@ -48,17 +49,18 @@ public:
     const Request& request() const { return request_; }
     /// The hashes of earlier runs, if a checkpoint is resumed.
     std::optional<Index> resumed_hashes() const { return resumed_hashes_; }
-    /// In a search for records: whether this one comes from the checkpoint.
+    /// With --best: whether an earlier run found this record, and the checkpoint brought it back.
     bool is_earlier_record(const Solution& record) const { return earlier_records_.contains(record.hit()); }
 
     /// Call it once. Checking a large checkpoint takes seconds.
     void start(Engine& engine, Workforce workforce, const PuzzleObserver& observer);
 
-    /// These two are as in Search. The outcome is given once, after the puzzle's own last step.
+    /// These two are as in Search. The outcome is returned once, after Puzzle::finish has run.
     void cancel() { search_->cancel(); }
     std::optional<Outcome> wait_for(Seconds time);
 
-    /// Warns of what the outcome leaves open. Throws ResourceError if the search failed.
+    /// Warns of what the results may lack, such as lines left unsolved. Throws ResourceError if the search
+    /// failed.
     void warn_of_gaps(const Outcome& outcome) const;
     /// Whether each of its messages has a solution.
     bool is_solved(const Outcome& outcome) const;
@@ -67,15 +69,15 @@ private:
     void hand_over(std::span<const Solution> solutions, const PuzzleObserver& observer);
 
     std::vector<RenderedSolution> deliver(std::span<const Solution> solutions) const;
-    /// Gives the best attempt the nonce that its puzzle would show: to the job, a header's nonce is the whole
-    /// header.
+    /// Sets the nonce of the best attempt so far to the text that the puzzle would print. The job's nonce
+    /// won't do: for a header that is all 80 bytes.
     void render_nonce(std::optional<Attempt>& best);
 
     const PuzzleCommand& command_;
     Arguments arguments_;
     Hardware hardware_;
     std::optional<Checkpoint> checkpoint_;
-    /// Its job has moved to the request.
+    /// Its `job` has been moved into `request_`.
     Puzzle puzzle_;
     Request request_;
     std::optional<SavedState> earlier_;

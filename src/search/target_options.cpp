@@ -47,6 +47,8 @@ Target parse_compact_target(std::size_t size, const std::string& text) {
 }
 
 Target read_hex_ends(const Arguments& arguments, std::size_t size) {
+    // Each is tried alone first, so that an error names the right option. hex_ends takes an empty text for
+    // "not given", so a space stands in for it, to be refused.
     const auto checked = [&](const std::string& name) {
         const auto check = [&](const std::string& text) {
             Target::hex_ends(size, text.empty() ? " " : text, {});

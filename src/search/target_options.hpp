@@ -11,7 +11,7 @@ namespace noncegrid {
 
 /// For verify.
 OptionGroup target_options();
-/// The same and --best.
+/// For a search, which also has --best.
 OptionGroup search_target_options();
 
 /// Nothing if no target was given. --best alone is a target that every hash meets.

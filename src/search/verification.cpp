@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::size_t kMostDistinctNotices = 20;
 
-/// Says what a valid result has achieved, unless its puzzle has.
+/// Fills in what a valid result has achieved, if its puzzle left that empty.
 Judgement with_achievement(Judgement judgement, const Arguments& arguments) {
     if (judgement.valid() && judgement.achievement.empty()) {
         // The puzzle has read the target already, so its warnings are not wanted again.

@@ -23,7 +23,7 @@ LineJudge make_line_judge(const PuzzleCommand& command, const Arguments& argumen
 struct VerdictObserver {
     /// With the line's number in the file.
     std::function<void(std::uint64_t, const Judgement&)> on_verdict;
-    /// Called before any wait for more lines.
+    /// Called before any wait for more lines, so that the verdicts so far can be flushed.
     std::function<void()> on_caught_up;
 };
 

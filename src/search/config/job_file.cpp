@@ -74,7 +74,7 @@ std::optional<std::string> value_for(const JobFile& file, const Option& option, 
         }
         return entry.values[0] == "true" ? std::optional<std::string>("") : std::nullopt;
     }
-    // TOML would turn the digits 0x10 into 16, and 1.50 into 1.5.
+    // Text must be quoted even if it looks like a number, or TOML would turn 0x10 into 16, and 1.50 into 1.5.
     const bool is_path = names_a_path(option.value_name);
     const bool needs_quotes = is_path || option.value_name == "HEX" || option.value_name == "S";
     if (entry.kind == Entry::Kind::boolean || (needs_quotes && entry.kind != Entry::Kind::text)) {

@@ -29,9 +29,10 @@ struct JobFile {
 /// Errors name the file and the line.
 JobFile read_job_file(const std::string& path);
 
-/// Adds the file's settings to `arguments`, except where the flags already say something else. Keys that only
-/// `as_searched` knows are passed over, so that one file serves search, plan, bench and verify. Returns
-/// warnings, which can't be logged before the file's own log-level is known.
+/// Adds the file's settings to `arguments`, except where the command line already says something else.
+/// `as_searched` is the same puzzle's `search` command: keys that it knows and `command` doesn't are passed
+/// over, so that one file serves search, plan, bench and verify. Warnings are returned and not logged, since
+/// the file itself may set the log level.
 std::vector<std::string> merge_job_file(const JobFile& file, const Command& command,
                                         const Command& as_searched, Arguments& arguments);
 

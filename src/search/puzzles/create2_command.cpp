@@ -15,7 +15,7 @@
 namespace noncegrid {
 namespace {
 
-/// EIP-3860.
+/// In bytes, by EIP-3860.
 constexpr std::size_t kMostInitCodeOnEthereum = 49'152;
 
 void warn_of_all(const Arguments& arguments, const std::vector<std::string>& doubts) {
@@ -110,7 +110,7 @@ Puzzle make_create2(const Arguments& arguments, const std::string& /*memo*/) {
             "without --caller, anyone who sees a salt of createx3 can put other code at its address");
     }
     Puzzle puzzle = create2_puzzle(deployment, *target);
-    // The nearest miss is rendered too, so the note waits for a salt that wins.
+    // Says once how to deploy. The best miss is rendered too, for the progress, so check that this salt wins.
     puzzle.render = [deployment, target = *target, render = puzzle.render, notify = arguments.notify,
                      told = std::make_shared<bool>()](const Solution& solution) {
         if (!*told && judge(target, solution.hash()).valid()) {

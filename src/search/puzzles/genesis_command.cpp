@@ -17,6 +17,7 @@ std::optional<std::uint32_t> read_header_field(const Arguments& arguments, const
 
 std::uint32_t parse_usable_bits(const std::string& text) {
     const std::uint32_t bits = parse_compact_bits(text);
+    // This throws for a target that is zero, negative or too large.
     expand_compact_bits(bits);
     return bits;
 }
@@ -36,7 +37,7 @@ Bytes parse_whole_coinbase(const std::string& hex) {
     return coinbase;
 }
 
-/// Names all that are missing, so that one more try is enough.
+/// Names all the missing options at once, so that the user needs only one more try.
 void require_genesis_options(const Arguments& arguments, bool needs_nonce) {
     std::vector<std::string> missing;
     const auto need = [&](const char* option, bool is_met) {

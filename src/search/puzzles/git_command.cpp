@@ -17,7 +17,7 @@ std::string read_revision(const Arguments& arguments) {
     return arguments.inputs.empty() ? "HEAD" : std::string(trim(arguments.inputs[0]));
 }
 
-/// What a checkpoint remembers of a search that had nothing to change.
+/// The Puzzle::memo of a search whose commit won already, so that its checkpoint resumes as the same job.
 constexpr std::string_view kUnchangedMemo = "unchanged";
 
 /// With --amend: the branch, and the last commit that the search has written for it.
@@ -26,7 +26,8 @@ struct Amendment {
     std::optional<Digest> found;
 };
 
-/// Whether any one winner will do, and no checkpoint of a real search is being resumed.
+/// Whether a commit that wins already may be the answer as it is. It may not if the options ask for other or
+/// more solutions, or if the checkpoint is of a search for padding.
 bool may_leave_unchanged(const Arguments& arguments, const std::string& memo) {
     const auto given = [&](const char* name) { return arguments.has(name); };
     const std::array asking_for_more{"best", "all", "solutions", "start", "shard"};
