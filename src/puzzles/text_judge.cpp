@@ -67,7 +67,7 @@ std::string NonceRule::why_not(ByteView nonce) const {
     }
     if (is_counter && nonce.size() > 1 && nonce[0] == alphabet[0]) {
         return fmt::format(
-            "the nonce starts with {}, as a counter never does; to allow that, add --length auto",
+            "the nonce is padded with {}, as a counter never is; to allow that, add --length auto",
             quote(nonce.substr(0, 1)));
     }
     return {};

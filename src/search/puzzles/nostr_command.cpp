@@ -24,7 +24,7 @@ auto with_event(const Arguments& arguments, Use use) {
 Puzzle make_nostr(const Arguments& arguments, const std::string& /*memo*/) {
     if (arguments.has("best")) {
         throw InputError(
-            "--best: an event is worth only the zero bits that it commits to in its nonce tag, so a lucky id "
+            "--best: an event is worth only the target that it commits to in its nonce tag, so a lucky id "
             "adds nothing; search with a higher --zero-bits each time instead");
     }
     arguments.require("zero-bits");
