@@ -212,8 +212,7 @@ News BackgroundSearch::take_news(Seconds patience) {
         throw ResourceError("this search was started before a fork, and goes on only in the parent process");
     }
     if (!has_begun_) {
-        // For an easy puzzle, a thread would cost more than the search. So begin on this one, if that is
-        // safe.
+        // For an easy puzzle, a new thread would cost more than the search. So begin on this one if we may.
         const bool is_prompt = task_->is_prompt();
         if (!is_prompt || !task_->advance(patience)) {
             start_thread([task = task_] { task->advance(Seconds::max()); }).detach();

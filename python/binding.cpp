@@ -90,8 +90,7 @@ py::tuple verify(const std::string& puzzle, Inputs inputs, Values values) {
         notices.emplace_back(severity, text);
     };
     const Judgement judgement = without_gil([&, busy = std::make_unique<Busy>()]() mutable {
-        // Stop being busy before taking the GIL back: a thread that forks holds the GIL while it waits for
-        // us.
+        // Stop being busy before taking the GIL back: a thread that forks holds it while it waits for us.
         const auto held = std::move(busy);
         Arguments arguments{std::move(values), std::move(inputs), keep};
         return verify_result(*prepare_call(Verb::verify, puzzle, arguments), arguments);

@@ -122,8 +122,7 @@ struct Options {
     Backend backend = Backend::automatic;
     /// CPU threads; 0 for as many as can run.
     unsigned threads = 0;
-    /// The first index to try, and how many. The range is cut off where the nonces end, or after index
-    /// 2^64-1.
+    /// The first index to try, and how many. The range ends with the nonces, or after index 2^64-1.
     std::uint64_t start = 0;
     std::optional<std::uint64_t> count{};
     /// Called about ten times a second.

@@ -73,8 +73,7 @@ std::optional<std::size_t> end_of_signature(ByteView text) {
     return found;
 }
 
-/// For an unsigned commit. A last line that is an earlier search's padding is dropped, so that it never piles
-/// up.
+/// For an unsigned commit. The padding of an earlier search is dropped, so that it never piles up.
 PaddingPlace place_after_message(Bytes text) {
     if (!text.ends_with('\n')) {
         text += '\n';

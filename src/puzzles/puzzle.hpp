@@ -30,8 +30,7 @@ struct Rendering {
 struct Puzzle {
     Job job;
     /// It must go by the solution's nonce bytes, never by its index: a resumed search keeps the checkpoint's
-    /// numbering of nonces, which may not be this job's. It is also called for the best miss, to show
-    /// progress.
+    /// numbering of nonces, which may not be this job's. The best miss is rendered too, for the progress.
     std::function<Rendering(const Solution&)> render;
     /// What the puzzle needs in order to build the very same job again; usually empty. A hashcash stamp holds
     /// today's date and a random field, so the same options would give another job on each run. A checkpoint

@@ -17,7 +17,7 @@ std::string_view take_field(std::string_view& line) {
     return field;
 }
 
-/// The place in `list` of the prefix that stood on that line of its file.
+/// Which of the list's prefixes came from that line of its file. Empty lines have none.
 std::size_t place_in_list(const PrefixList& list, std::string_view line_number) {
     const std::vector<std::uint32_t>& numbers = list.line_numbers;
     const std::uint64_t number =

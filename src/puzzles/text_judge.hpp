@@ -1,5 +1,4 @@
-// `verify` for the `text` puzzle. It checks any number of nonces, and hashes a prefix only once for all of
-// them.
+// `verify` for the `text` puzzle. It checks any number of nonces, and hashes their prefix only once.
 #pragma once
 
 #include "puzzles/text.hpp"

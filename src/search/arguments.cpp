@@ -28,8 +28,7 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 }
 
 bool uses_up_stdin(const std::string& path) {
-    // After `< FILE`, each opening of /dev/stdin reads FILE from its start. Only a pipe or a terminal is used
-    // up.
+    // After `< FILE`, each opening of /dev/stdin reads FILE from its start, so that is never used up.
     std::error_code ignored;
     return path == "-" || ((path == "/dev/stdin" || path == "/dev/fd/0") &&
                            !std::filesystem::is_regular_file(path, ignored));

@@ -19,7 +19,8 @@ struct Option {
     std::string name;
     /// What the value is called in help, such as "N"; empty for a flag. "FILE" and "DIR" mark paths.
     std::string value_name;
-    /// The completions offer its values if it is, or ends after a colon in, "a (the default), b or c".
+    /// If it ends in a list after a colon, as in "Where: a (the default), b or c", shells complete those
+    /// values.
     std::string help;
     /// Options that are other ways to say one thing, such as all targets, share a family. One of them on the
     /// command line cancels the whole family in a job file: --starts-with replaces the file's zero-bits.
@@ -61,8 +62,7 @@ struct Arguments {
 
     bool has(const std::string& name) const { return values.contains(name); }
 
-    /// The option's value as `parse` reads it, if it was given. The option's name is put in front of any
-    /// InputError.
+    /// The option's value as `parse` reads it, if it was given. Any InputError starts with the option's name.
     template <class Parse>
     auto read(const std::string& name, Parse&& parse) const {
         using Value = std::decay_t<decltype(parse(std::string()))>;

@@ -20,8 +20,7 @@ std::optional<gpu::DeviceInfo> first_chosen_gpu(const Hardware& hardware) {
     }
 }
 
-/// A launch from halfway through the expected work. The first would mislead: a counter's early nonces are
-/// short.
+/// A launch from halfway through the expected work, since a counter's first nonces are unusually short.
 Launch typical_launch(const Request& request, double expected_hashes, const LaunchPolicy& policy) {
     const auto messages = messages_of(request.job);
     std::vector<MessageId> group;
@@ -41,8 +40,7 @@ Launch typical_launch(const Request& request, double expected_hashes, const Laun
 
     const double hashes = policy.launch_blocks / frame->cost() / static_cast<double>(group.size());
 
-    // A range that starts in the middle of a row of the grid begins with a small step to that row's end. Skip
-    // it.
+    // If the range starts within a row of the grid, its first step only reaches that row's end. Skip it.
     Range step = next_step(*frame, range, static_cast<double>(frame->low().size), policy);
     const bool scrap =
         step.size() < frame->low().size && step.last < std::min(range.last, frame->segment.indices.last);

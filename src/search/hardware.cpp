@@ -149,8 +149,7 @@ std::vector<OpenBackend> open_backends(const Hardware& hardware, HashKind hash, 
 Workforce workforce_on(std::vector<OpenBackend> backends) {
     Workforce workforce;
     for (OpenBackend& each : backends) {
-        // The first call hands over the open back end, and later ones reopen it. They never overlap, so no
-        // lock.
+        // The first call hands over the open back end, and later ones reopen it. Calls never overlap.
         const auto open = [device = std::make_shared<OpenBackend>(std::move(each))] {
             return device->backend ? std::exchange(device->backend, nullptr) : device->reopen();
         };

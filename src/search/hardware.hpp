@@ -1,5 +1,4 @@
-// The user's choice of hardware, and how to open the back ends that it names: GPUs, CPU threads or the
-// emulator.
+// The user's choice of hardware, and how to open its back ends: GPUs, CPU threads or the emulator.
 #pragma once
 
 #include <functional>

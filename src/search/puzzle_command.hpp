@@ -10,8 +10,7 @@
 
 namespace noncegrid {
 
-/// Judges one line of a search's plain output. It throws InputError for a malformed line, and serves one
-/// thread at a time.
+/// Judges one line of a search's plain output. It serves one thread at a time.
 using LineJudge = std::function<Judgement(std::string_view line)>;
 
 struct PuzzleCommand {
@@ -34,8 +33,8 @@ struct PuzzleCommand {
     std::vector<OptionGroup> verify_groups;
     std::string verify_example;
     std::function<Judgement(const Arguments&)> verify;
-    /// For `verify --each`: reads the options and their files once, for all lines. If it is unset, `verify`
-    /// is called with each line as its input.
+    /// For `verify --each`: reads the options and their files once, for all lines. The judge throws
+    /// InputError for a malformed line. If this is unset, `verify` is called with each line as its input.
     std::function<LineJudge(const Arguments&)> make_line_judge;
 };
 

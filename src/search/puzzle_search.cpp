@@ -139,9 +139,8 @@ void PuzzleSearch::warn_of_gaps(const Outcome& outcome) const {
 }
 
 void PuzzleSearch::hand_over(std::span<const Solution> solutions, const PuzzleObserver& observer) {
-    // Writing a commit takes milliseconds, so those go one at a time and stop when the user asks. The records
-    // of
-    // --best are never skipped: they are few, and the last one is the result.
+    // Writing a commit takes milliseconds, so commits go one at a time, and stop when the user asks. With
+    // --best none is skipped: records are few, and the last one is the result.
     const bool is_slow = command_.deliver && request_.goal.order != Goal::Order::records;
     const std::size_t batch = is_slow ? 1 : kRenderedAtOnce;
     for (std::size_t done = 0; done < solutions.size() && !has_skipped_effects_; done += batch) {
@@ -169,7 +168,7 @@ void PuzzleSearch::render_nonce(std::optional<Attempt>& best) {
         return;
     }
     if (!lenient_verifier_) {
-        // A puzzle renders only a Solution, which only a Verifier can make. This one's target accepts any
+        // Only a Solution can be rendered, and only a Verifier can make one. So use one that accepts any
         // hash.
         Job anything = *request_.job;
         anything.target = Target::leading_zeros(best->hash.size(), 0);

@@ -31,8 +31,7 @@ struct PuzzleObserver {
     /// Called after PuzzleCommand::deliver, so a commit is written before its id is shown.
     std::function<void(std::span<const RenderedSolution>)> on_solutions;
     std::function<void(const Progress&)> on_progress;
-    /// Whether the user wants the search to end. If thousands of commits wait to be written, the rest are
-    /// skipped.
+    /// Whether the user wants the search to end. Commits that still wait to be written are then skipped.
     std::function<bool()> is_stopping;
 };
 
@@ -59,8 +58,7 @@ public:
     void cancel() { search_->cancel(); }
     std::optional<Outcome> wait_for(Seconds time);
 
-    /// Warns of what the results may lack, such as lines left unsolved. Throws ResourceError if the search
-    /// failed.
+    /// Warns of what the results lack, such as unsolved lines. Throws ResourceError if the search failed.
     void warn_of_gaps(const Outcome& outcome) const;
     /// Whether each of its messages has a solution.
     bool is_solved(const Outcome& outcome) const;

@@ -35,8 +35,7 @@ Goal read_goal(const Arguments& arguments) {
 OptionGroup config_options() {
     return {"Job file",
             {{"config", "FILE",
-              "Read options from a TOML file, with lines such as zero-bits = 20; the command line overrides "
-              "it"}}};
+              "Read options from a TOML file of lines such as zero-bits = 20. The command line wins"}}};
 }
 
 OptionGroup range_options() {
