@@ -5,10 +5,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/files.hpp"
 #include "mining/block_template.hpp"
-#include "mining/http_client.hpp"
-#include "mining/json_fields.hpp"
+#include "mining/node_rpc.hpp"
 
 namespace noncegrid::mining {
 namespace {
@@ -17,32 +15,15 @@ namespace {
 constexpr Seconds kRefreshWithLongPoll{30};
 constexpr Seconds kRefreshWithout{1};
 constexpr Seconds kLongestLongPoll{24 * 3600};
-constexpr int kRpcWarmingUp = -28;
-
-struct RpcReply {
-    enum class Kind {
-        result,
-        /// The node understood the call, and said no.
-        refusal,
-        /// It is starting, and will answer later.
-        not_ready,
-        /// No answer that makes sense came.
-        failure,
-    };
-
-    Kind kind = Kind::failure;
-    /// For all but a result: why, fit to be shown.
-    std::string why;
-    std::shared_ptr<const Json> message;
-
-    JsonField result() const { return JsonField(*message, "reply")["result"]; }
-};
 
 class NodeFeed : public Feed {
 public:
     NodeFeed(NodeOptions options, EventLoop& loop, FeedEvents events)
-        : options_(std::move(options)), loop_(loop), events_(std::move(events)) {
-        greet();
+        : options_(std::move(options)),
+          loop_(loop),
+          events_(std::move(events)),
+          rpc_(options_.server, options_.cookie_file, loop, events_.notify) {
+        connect();
     }
 
     bool awaits_result() const override { return solved_.has_value(); }
@@ -54,93 +35,44 @@ private:
         unsigned times_sent = 0;
     };
 
-    std::string name() const { return "the node at " + options_.server.url.place(); }
-    std::string shown(std::string_view text) const { return server_text(text, password_); }
-
-    RpcReply read_reply(const HttpReply& reply) const {
-        using enum RpcReply::Kind;
-        if (reply.status == 0) {
-            return {failure, reply.body};
-        }
-        // A cookie may be out of date for a moment while the node restarts.
-        if (reply.status == 401 && (options_.cookie_file.empty() || !has_worked_)) {
-            throw ResourceError(name() + " refused the login (HTTP 401)");
-        }
-        try {
-            const auto message = std::make_shared<const Json>(parse_json_object(reply.body));
-            const JsonField error = JsonField(*message, "reply")["error"];
-            if (error) {
-                const Json& words = error["message"].json();
-                return {error["code"].json() == kRpcWarmingUp ? not_ready : refusal,
-                        shown(words.is_string() ? words.get<std::string>() : json_line(error.json()))};
-            }
-            if (reply.status == 200 && message->contains("result")) {
-                return {result, {}, message};
-            }
-        } catch (const InputError&) {
-            // The status is all that can be said of it.
-        }
-        return {reply.status == 403 ? refusal : failure,
-                fmt::format("it answered HTTP {} with no JSON-RPC result", reply.status)};
-    }
-
-    Pending call(const char* method, Json params, Seconds timeout,
-                 const std::function<void(const RpcReply&)>& next) {
-        std::string login = options_.server.user + ":" + options_.server.password;
-        try {
-            if (!options_.cookie_file.empty()) {
-                login = trim(naming("--cookie", [&] { return read_text_file(options_.cookie_file, 4096); }));
-            }
-        } catch (const InputError& error) {
-            if (!has_worked_) {
-                throw;
-            }
-            return after(loop_, Seconds(0), [next, why = std::string(error.what())] { next({.why = why}); });
-        }
-        password_ = login.substr(login.find(':') + 1);
-        events_.notify(Severity::debug, std::string("calling ") + method);
-        const Json request{{"jsonrpc", "1.0"}, {"id", 1}, {"method", method}, {"params", std::move(params)}};
-        return http_post(loop_, options_.server.url, login, json_line(request), timeout,
-                         [this, next](const HttpReply& reply) { next(read_reply(reply)); });
-    }
-
     void lose(const RpcReply& reply) {
         if (!has_worked_ && reply.kind != RpcReply::Kind::not_ready) {
-            throw ResourceError(fmt::format("can't mine for {}: {}", name(), reply.why));
+            throw ResourceError(fmt::format("can't mine for {}: {}", rpc_.name(), reply.why));
         }
         const Seconds pause = reconnection_.next();
-        events_.notify(Severity::warning,
-                       fmt::format("{}: {}; trying again in {}", name(), reply.why, format_duration(pause)));
+        events_.notify(Severity::warning, fmt::format("{}: {}; trying again in {}", rpc_.name(), reply.why,
+                                                      format_duration(pause)));
         events_.on_work(std::nullopt);
         is_connected_ = false;
         long_poll_ = resumption_ = nullptr;
-        request_ = after(loop_, pause, [this] { greet(); });
+        request_ = after(loop_, pause, [this] { connect(); });
     }
 
-    /// Asks which network the node is on, since another node may have taken its place.
-    void greet() {
-        request_ =
-            call("getblockchaininfo", Json::array(), options_.server.login_timeout(),
-                 [this](const RpcReply& reply) {
-                     const bool names_network =
-                         reply.kind == RpcReply::Kind::result && reply.result()["chain"].json().is_string();
-                     const std::vector<std::string>& allowed = options_.payout.networks;
-                     if (reply.kind == RpcReply::Kind::failure || reply.kind == RpcReply::Kind::not_ready) {
-                         return lose(reply);
-                     }
-                     if (!names_network && !allowed.empty()) {
-                         return lose({.why = "it does not name its network, so the address can't be checked; "
-                                             "--coinbase-script needs no check"});
-                     }
-                     network_ = names_network ? reply.result()["chain"].json().get<std::string>() : "";
-                     if (!allowed.empty() &&
-                         std::find(allowed.begin(), allowed.end(), network_) == allowed.end()) {
-                         throw InputError(fmt::format(
-                             "--coinbase-addr: the address is for the network {}, but {} is on {}",
-                             fmt::join(allowed, " or "), name(), shown(network_)));
-                     }
-                     solved_ ? submit() : refresh();
-                 });
+    /// The first call of each connection asks for the node's network, since another node may have taken its
+    /// place.
+    void connect() {
+        request_ = rpc_.call("getblockchaininfo", Json::array(), options_.server.login_timeout(),
+                             [this](const RpcReply& reply) { take_network(reply); });
+    }
+
+    void take_network(const RpcReply& reply) {
+        if (!reply.is_answer()) {
+            return lose(reply);
+        }
+        const bool names_network =
+            reply.kind == RpcReply::Kind::result && reply.result()["chain"].json().is_string();
+        const std::vector<std::string>& allowed = options_.payout.networks;
+        if (!names_network && !allowed.empty()) {
+            return lose({.why = "it does not name its network, so the address can't be checked; "
+                                "--coinbase-script needs no check"});
+        }
+        network_ = names_network ? reply.result()["chain"].json().get<std::string>() : "";
+        if (!allowed.empty() && std::find(allowed.begin(), allowed.end(), network_) == allowed.end()) {
+            throw InputError(
+                fmt::format("--coinbase-addr: the address is for the network {}, but {} is on {}",
+                            fmt::join(allowed, " or "), rpc_.name(), rpc_.shown(network_)));
+        }
+        solved_ ? submit() : refresh();
     }
 
     Json template_request() const {
@@ -153,8 +85,8 @@ private:
 
     void refresh() {
         ++refreshes_;
-        request_ = call("getblocktemplate", Json::array({template_request()}), options_.server.timeout,
-                        [this](const RpcReply& reply) { adopt(reply); });
+        request_ = rpc_.call("getblocktemplate", Json::array({template_request()}), options_.server.timeout,
+                             [this](const RpcReply& reply) { adopt(reply); });
     }
 
     /// A poll is left open until the node answers it, since Bitcoin Core keeps a thread for one that is given
@@ -162,23 +94,23 @@ private:
     void long_poll() {
         Json request = template_request();
         request["longpollid"] = template_->long_poll_id;
-        long_poll_ =
-            call("getblocktemplate", Json::array({request}), kLongestLongPoll,
-                 [this, refreshes = refreshes_, id = template_->long_poll_id](const RpcReply& reply) {
-                     long_poll_ = nullptr;
-                     if (solved_) {
-                         return;
-                     }
-                     if (reply.kind != RpcReply::Kind::result || reply.result()["longpollid"].json() == id) {
-                         // A node that fails or answers at once must not be asked without a pause.
-                         request_ = after(loop_, kRefreshWithout, [this] { refresh(); });
-                     } else if (refreshes != refreshes_) {
-                         // Another template has been asked for since, and there is no telling which is newer.
-                         refresh();
-                     } else {
-                         adopt(reply);
-                     }
-                 });
+        long_poll_ = rpc_.call(
+            "getblocktemplate", Json::array({request}), kLongestLongPoll,
+            [this, refreshes = refreshes_, id = template_->long_poll_id](const RpcReply& reply) {
+                long_poll_ = nullptr;
+                if (solved_) {
+                    return;
+                }
+                if (reply.kind != RpcReply::Kind::result || reply.result()["longpollid"].json() == id) {
+                    // A node that fails or answers at once must not be asked without a pause.
+                    request_ = after(loop_, kRefreshWithout, [this] { refresh(); });
+                } else if (refreshes != refreshes_) {
+                    // Another template has been asked for since, and there is no telling which is newer.
+                    refresh();
+                } else {
+                    adopt(reply);
+                }
+            });
     }
 
     void adopt(const RpcReply& reply) {
@@ -189,15 +121,17 @@ private:
             template_ =
                 std::make_shared<const BlockTemplate>(parse_block_template(reply.result().json(), network_));
         } catch (const UnminableTemplate& error) {
-            throw InputError(fmt::format("can't mine for {}: {}", name(), shown(error.what())));
+            throw InputError(fmt::format("can't mine for {}: {}", rpc_.name(), rpc_.shown(error.what())));
         } catch (const InputError& error) {
             return lose({.why = std::string("its template makes no sense: ") + error.what()});
         }
         if (!std::exchange(is_connected_, true)) {
-            events_.notify(Severity::info, fmt::format("mining block {} for {}{}", template_->height, name(),
-                                                       network_.empty() ? "" : ", on " + shown(network_)));
+            events_.notify(Severity::info,
+                           fmt::format("mining block {} for {}{}", template_->height, rpc_.name(),
+                                       network_.empty() ? "" : ", on " + rpc_.shown(network_)));
         }
         has_worked_ = true;
+        rpc_.expect_restarts();
         reconnection_.reset();
         const bool polls = !template_->long_poll_id.empty();
         request_ =
@@ -229,30 +163,31 @@ private:
     void submit() {
         ++refreshes_;
         ++solved_->times_sent;
-        request_ =
-            call("submitblock", Json::array({solved_->hex}), options_.server.timeout,
-                 [this](const RpcReply& reply) {
-                     if (reply.kind == RpcReply::Kind::failure || reply.kind == RpcReply::Kind::not_ready) {
-                         return lose(reply);
-                     }
-                     const Result result = result_of(*std::exchange(solved_, std::nullopt), reply);
-                     if (result.answer == Result::Answer::rejected) {
-                         // Where blocks are easy, whatever is wrong would otherwise be repeated a thousand
-                         // times a second.
-                         resumption_ = after(loop_, rejection_.next(), [this] {
-                             resumption_ = nullptr;
-                             // A late find may be on its way, and its answer brings a refresh.
-                             if (!solved_) {
-                                 refresh();
-                             }
-                         });
-                     } else {
-                         rejection_.reset();
-                         long_poll_ = nullptr;
-                         refresh();
-                     }
-                     events_.on_result(result);
-                 });
+        request_ = rpc_.call("submitblock", Json::array({solved_->hex}), options_.server.timeout,
+                             [this](const RpcReply& reply) { take_verdict(reply); });
+    }
+
+    void take_verdict(const RpcReply& reply) {
+        if (!reply.is_answer()) {
+            return lose(reply);
+        }
+        const Result result = result_of(*std::exchange(solved_, std::nullopt), reply);
+        if (result.answer == Result::Answer::rejected) {
+            // The next block probably has the same fault. Without a pause, a network with easy blocks would
+            // be sent a thousand bad ones a second.
+            resumption_ = after(loop_, rejection_.next(), [this] {
+                resumption_ = nullptr;
+                // If another block has been sent meanwhile, its verdict will bring the refresh.
+                if (!solved_) {
+                    refresh();
+                }
+            });
+        } else {
+            rejection_.reset();
+            long_poll_ = nullptr;
+            refresh();
+        }
+        events_.on_result(result);
     }
 
     Result result_of(const Solved& solved, const RpcReply& reply) const {
@@ -265,7 +200,7 @@ private:
             if (verdict.is_null() || (solved.times_sent > 1 && words.ends_with("duplicate"))) {
                 return result;
             }
-            result.reason = shown(words);
+            result.reason = rpc_.shown(words);
         }
         const bool is_stale = result.reason.ends_with("inconclusive") || result.reason.starts_with("stale");
         result.answer = is_stale ? Result::Answer::stale : Result::Answer::rejected;
@@ -275,7 +210,7 @@ private:
     NodeOptions options_;
     EventLoop& loop_;
     FeedEvents events_;
-    std::string password_;
+    NodeRpc rpc_;
     std::string network_;
     std::shared_ptr<const BlockTemplate> template_;
     std::optional<Solved> solved_;
