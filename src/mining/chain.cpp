@@ -40,7 +40,7 @@ std::string DifficultyRule::describe() const {
 
 Work ChainBlock::work() const {
     Work work{.header = header,
-              .latest_time = header.time + std::min(kMostSecondsAhead, ~header.time),
+              .latest_time = later_time(header.time, kMostSecondsAhead),
               .target = naming("'bits'", [&] { return expand_compact_bits(header.bits); }),
               .wanted = Work::Wanted::first_in_order};
     // The reward goes to OP_TRUE, which anyone may spend. An OP_RETURN output seals what the rule depends on.

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "mining/difficulty.hpp"
 #include "mining/json_fields.hpp"
 #include "mining/line_connection.hpp"
 
@@ -23,42 +22,7 @@ enum RequestId : std::uint64_t {
 };
 
 constexpr const char* kAgent = "noncegrid/" NONCEGRID_VERSION;
-/// As far past a job's time as ckpool allows.
-constexpr std::uint32_t kMostSecondsRolled = 7000;
 constexpr unsigned kMostWarnings = 20;
-constexpr int kStaleShareCode = 21;
-constexpr double kLongestRedirectWait = 600;
-
-/// A pool writes the previous hash with the bytes of each 32-bit word reversed.
-Bytes with_words_reversed(Bytes bytes) {
-    for (auto word = bytes.begin(); word != bytes.end(); word += 4) {
-        std::reverse(word, word + 4);
-    }
-    return bytes;
-}
-
-double read_difficulty(const JsonField& field) {
-    if (!field.json().is_number() || field.json().get<double>() <= 0) {
-        field.refuse("a number above zero");
-    }
-    return field.json().get<double>();
-}
-
-/// Pools give some numbers as text.
-double number_or_digits(const JsonField& field) {
-    if (field.json().is_number()) {
-        return field.json().get<double>();
-    }
-    const std::string& digits = field.text(9);
-    if (digits.empty() || digits.find_first_not_of("0123456789") != std::string::npos) {
-        field.refuse("a number");
-    }
-    return std::stoi(digits);
-}
-
-bool has_stale_code(const JsonField& error) {
-    return error.at(0, "code").json() == kStaleShareCode || error["code"].json() == kStaleShareCode;
-}
 
 }  // namespace
 
@@ -96,7 +60,7 @@ std::size_t Stratum::close() {
     return std::exchange(link_, {}).unanswered.size();
 }
 
-std::optional<Stratum::Redirect> Stratum::receive(std::optional<std::string_view> line) {
+std::optional<Redirect> Stratum::receive(std::optional<std::string_view> line) {
     try {
         if (!line) {
             throw InputError(fmt::format("it is over the limit of {} MiB", kMaxPoolLineBytes >> 20));
@@ -118,7 +82,7 @@ std::optional<Stratum::Redirect> Stratum::receive(std::optional<std::string_view
     return std::nullopt;
 }
 
-std::optional<Stratum::Redirect> Stratum::obey(const JsonField& message) {
+std::optional<Redirect> Stratum::obey(const JsonField& message) {
     const std::string& method = message["method"].text(100);
     const JsonField params = message["params"];
     const auto answer = [&](const Json& result, const Json& error) {
@@ -127,10 +91,9 @@ std::optional<Stratum::Redirect> Stratum::obey(const JsonField& message) {
     if (method == "mining.notify") {
         take_job(params);
     } else if (method == "mining.set_difficulty") {
-        link_.difficulty = read_difficulty(params.at(0, "difficulty"));
+        link_.difficulty = read_difficulty(params);
     } else if (method == "mining.set_extranonce") {
-        link_.extranonce = Extranonce{params.at(0, "extranonce1").hex(0, kMaxExtranonceBytes),
-                                      params.at(1, "extranonce2 size").number(kMaxExtranonceBytes)};
+        link_.extranonce = read_extranonce(params, 0);
     } else if (method == "mining.set_version_mask") {
         set_version_mask(params.at(0, "version mask").hex32());
     } else if (method == "mining.ping") {
@@ -142,7 +105,7 @@ std::optional<Stratum::Redirect> Stratum::obey(const JsonField& message) {
         events_.notify(Severity::info,
                        "the pool says: " + shown(params.at(0, "message").text(kMaxPoolLineBytes)));
     } else if (method == "client.reconnect") {
-        return read_redirect(params);
+        return take_redirect(params);
     } else {
         if (message["id"]) {
             answer(nullptr, Json::array({20, "Unknown method", nullptr}));
@@ -152,43 +115,20 @@ std::optional<Stratum::Redirect> Stratum::obey(const JsonField& message) {
     return std::nullopt;
 }
 
-std::optional<Stratum::Redirect> Stratum::read_redirect(const JsonField& params) {
-    // Whoever can slip one line into the connection could otherwise take the miner for good.
+std::optional<Redirect> Stratum::take_redirect(const JsonField& params) {
+    // Only the same host is allowed. Otherwise anyone who can slip one line into the connection could send
+    // the miner to a pool of their own, for good.
     if (const JsonField host = params.at(0, "host");
         host && !host.text(255).empty() && lower_case(host.text(255)) != options_.server.url.host) {
         warn("the pool asks to reconnect to another host, " + shown(host.text(255)) + ", which is refused");
         return std::nullopt;
     }
-    Redirect redirect;
-    if (const JsonField port = params.at(1, "port")) {
-        const double number = number_or_digits(port);
-        if (number < 0 || number > 65535) {
-            port.refuse("from 0 to 65535");
-        }
-        redirect.port = number >= 1 ? std::optional(static_cast<std::uint16_t>(number)) : std::nullopt;
-    }
-    if (const JsonField wait = params.at(2, "wait")) {
-        redirect.wait = Seconds(std::clamp(number_or_digits(wait), 0.0, kLongestRedirectWait));
-    }
-    return redirect;
+    return read_redirect(params);
 }
 
 void Stratum::take_job(const JsonField& params) {
-    PoolJob job{params.at(0, "job").text(kMaxJobNameBytes),
-                {.header = {.version = params.at(5, "version").hex32(),
-                            .previous = with_words_reversed(params.at(1, "prevhash").hex(32, 32)),
-                            .time = params.at(7, "ntime").hex32(),
-                            .bits = params.at(6, "nbits").hex32()},
-                 .coinbase_front = params.at(2, "coinb1").hex(0, kMaxPoolLineBytes),
-                 .coinbase_back = params.at(3, "coinb2").hex(0, kMaxPoolLineBytes),
-                 .target = share_target(link_.difficulty)},
-                link_.extranonce};
-    job.work.latest_time = job.work.header.time + std::min(kMostSecondsRolled, ~job.work.header.time);
-    for (const JsonField& branch : params.at(4, "branches").items(kMaxBranches)) {
-        job.work.branches.push_back(branch.hex(32, 32));
-    }
-    epoch_ += params.at(8, "clean_jobs").is_true() ? 1 : 0;
-    link_.job = std::move(job);
+    link_.job = read_job(params, link_.difficulty, link_.extranonce);
+    epoch_ += link_.job->ends_earlier_jobs ? 1 : 0;
     offer();
 }
 
@@ -246,16 +186,6 @@ void Stratum::submit(const std::string& job, std::uint32_t version_mask, const F
     }
 }
 
-std::string Stratum::refusal_in(const JsonField& message) const {
-    const JsonField error = message["error"];
-    for (const JsonField& place : {error.at(1, "text"), error["message"], error, message["reject-reason"]}) {
-        if (place.json().is_string()) {
-            return shown(place.json().get<std::string>());
-        }
-    }
-    return error ? shown(json_line(error.json())) : "no reason is given";
-}
-
 void Stratum::take_reply(const JsonField& message) {
     const std::uint64_t id = message["id"].number(~std::uint64_t{0});
     const JsonField result = message["result"];
@@ -276,11 +206,11 @@ void Stratum::take_reply(const JsonField& message) {
 void Stratum::take_subscription(const JsonField& message) {
     const JsonField result = message["result"];
     if (!result.json().is_array()) {
-        throw UselessConnection("it refused the subscription: " + refusal_in(message));
+        throw UselessConnection("it refused the subscription: " +
+                                read_refusal(message, options_.server.password));
     }
     try {
-        link_.extranonce = Extranonce{result.at(1, "extranonce1").hex(0, kMaxExtranonceBytes),
-                                      result.at(2, "extranonce2 size").number(kMaxExtranonceBytes)};
+        link_.extranonce = read_extranonce(result, 1);
     } catch (const InputError& error) {
         throw UselessConnection(std::string("in its subscription, ") + error.what());
     }
@@ -295,7 +225,7 @@ void Stratum::take_subscription(const JsonField& message) {
 void Stratum::take_login(const JsonField& message) {
     if (!message["result"].is_true()) {
         throw ResourceError(fmt::format("the pool at {} refused the login: {}", options_.server.url.place(),
-                                        refusal_in(message)));
+                                        read_refusal(message, options_.server.password)));
     }
     link_.is_logged_in = true;
     ++signs_of_life_;
@@ -313,11 +243,9 @@ void Stratum::take_share_reply(std::uint64_t id, const JsonField& message) {
     }
     Result& result = share.mapped();
     if (!message["result"].is_true()) {
-        result.reason = refusal_in(message);
-        const std::string words = lower_case(result.reason);
-        const bool is_stale = has_stale_code(message["error"]) || words.find("stale") != std::string::npos ||
-                              words.find("job not found") != std::string::npos;
-        result.answer = is_stale ? Result::Answer::stale : Result::Answer::rejected;
+        result.reason = read_refusal(message, options_.server.password);
+        result.answer =
+            is_stale_refusal(message, result.reason) ? Result::Answer::stale : Result::Answer::rejected;
     }
     ++signs_of_life_;
     events_.on_result(result);

@@ -8,15 +8,10 @@
 #include "base/error.hpp"
 #include "mining/feed.hpp"
 #include "mining/server.hpp"
+#include "mining/stratum_messages.hpp"
 
 namespace noncegrid::mining {
 
-class JsonField;
-
-/// A coinbase's script holds no more.
-inline constexpr std::size_t kMaxExtranonceBytes = 100;
-inline constexpr std::size_t kMaxBranches = 32;
-inline constexpr std::size_t kMaxJobNameBytes = 256;
 /// Mining waits while this many shares are unanswered.
 inline constexpr std::size_t kMostUnansweredShares = 4096;
 
@@ -37,12 +32,6 @@ public:
 
 class Stratum {
 public:
-    /// The pool asks to be left, and joined again on the same host.
-    struct Redirect {
-        std::optional<std::uint16_t> port;
-        Seconds wait{0};
-    };
-
     Stratum(PoolOptions options, FeedEvents events, std::function<void(std::string_view)> send);
 
     /// Logs in on a new connection.
@@ -59,21 +48,6 @@ public:
     bool awaits_result() const { return !link_.unanswered.empty(); }
 
 private:
-    struct Extranonce {
-        /// The pool's part.
-        Bytes first;
-        /// The size of ours.
-        std::size_t second_bytes = 0;
-    };
-
-    struct PoolJob {
-        std::string name;
-        /// Without the extranonces and the version mask.
-        Work work;
-        /// As it was when the job came.
-        Extranonce extranonce;
-    };
-
     /// All that is forgotten with a connection.
     struct Link {
         Extranonce extranonce;
@@ -88,7 +62,7 @@ private:
     };
 
     std::optional<Redirect> obey(const JsonField& message);
-    std::optional<Redirect> read_redirect(const JsonField& params);
+    std::optional<Redirect> take_redirect(const JsonField& params);
     void take_job(const JsonField& params);
     void take_reply(const JsonField& message);
     void take_subscription(const JsonField& message);
@@ -101,7 +75,6 @@ private:
     void request(std::uint64_t id, std::string_view method, std::string_view params);
     void warn(const std::string& text);
     std::string shown(std::string_view text) const { return server_text(text, options_.server.password); }
-    std::string refusal_in(const JsonField& message) const;
 
     PoolOptions options_;
     FeedEvents events_;

@@ -30,6 +30,10 @@ Bytes Work::merkle_root(ByteView extranonce) const {
     return root;
 }
 
+std::uint32_t later_time(std::uint32_t time, std::uint32_t seconds) {
+    return time + std::min(seconds, ~time);
+}
+
 std::vector<Bytes> merkle_branches(std::vector<Bytes> ids) {
     // At each level of the tree, `ids` holds all but the first hash, which depends on the coinbase.
     std::vector<Bytes> branches;

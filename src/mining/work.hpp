@@ -58,6 +58,9 @@ struct Work {
     Bytes merkle_root(ByteView extranonce) const;
 };
 
+/// `time` plus `seconds`, or else the last time that a header's 32 bits can hold.
+std::uint32_t later_time(std::uint32_t time, std::uint32_t seconds);
+
 /// The branches for a block whose transactions after the coinbase have these ids.
 std::vector<Bytes> merkle_branches(std::vector<Bytes> ids);
 

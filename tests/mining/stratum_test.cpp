@@ -36,7 +36,7 @@ struct Exchange {
     void answer(std::string_view method, const Json& result) {
         stratum.receive(Json{{"id", last(method)["id"]}, {"result", result}}.dump());
     }
-    std::optional<Stratum::Redirect> tell(const std::string& method, const std::string& params) {
+    std::optional<Redirect> tell(const std::string& method, const std::string& params) {
         return stratum.receive(R"({"id":null,"method":")" + method + R"(","params":)" + params + "}");
     }
     void grant(const std::string& mask) {
