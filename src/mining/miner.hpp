@@ -8,7 +8,7 @@
 
 #include "engine/engine.hpp"
 #include "mining/event_loop.hpp"
-#include "mining/work.hpp"
+#include "mining/slicer.hpp"
 
 namespace noncegrid::mining {
 

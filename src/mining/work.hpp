@@ -5,10 +5,7 @@
 // The header's nonce has only 2^32 values, so a miner also varies the time, and then the extranonce.
 #pragma once
 
-#include <deque>
 #include <functional>
-#include <map>
-#include <optional>
 #include <vector>
 
 #include "base/numbers.hpp"
@@ -71,40 +68,5 @@ inline constexpr std::uint32_t kMaxHeight = 0x7fffffff;
 
 /// Gives `work` a coinbase of our own making, which follows BIP 34 and BIP 54.
 void set_coinbase(Work& work, std::uint32_t height, ByteView message, std::vector<Coinbase::Output> outputs);
-
-/// A piece of some work: one extranonce, and every nonce and version for a run of times.
-struct Slice {
-    Bytes extranonce;
-    BlockHeader first;
-    std::uint32_t seconds = 0;
-};
-
-/// Hands out each slice once, even if the same work comes again under another name, time or target.
-class Slicer {
-public:
-    /// Miners with different `first_extranonce` stay out of each other's way.
-    explicit Slicer(std::uint64_t first_extranonce) : slices_(first_extranonce) {}
-
-    /// Nothing if `work` is used up.
-    std::optional<Slice> next(const Work& work);
-
-private:
-    /// A round takes each extranonce once. The next round takes them again, with later times.
-    struct Cursor {
-        std::uint64_t extranonce = 0;
-        std::uint64_t taken_in_round = 0;
-        std::uint64_t earliest_time = 0;
-        std::uint64_t first_unused_time = 0;
-    };
-
-    Cursor& cursor_for(const Work& work);
-
-    std::uint64_t slices_;
-    std::map<Bytes, Cursor> cursors_;
-    std::deque<Bytes> oldest_first_;
-};
-
-/// Judges a header of `slice` afresh, from the coinbase up, with OpenSSL. Throws Error if it is no solution.
-Find checked_find(const Work& work, const Slice& slice, ByteView header);
 
 }  // namespace noncegrid::mining

@@ -7,6 +7,7 @@
 #include "mining/chain.hpp"
 #include "mining/json_fields.hpp"
 #include "mining/line_splitter.hpp"
+#include "mining/slicer.hpp"
 #include "mining/stratum.hpp"
 
 namespace noncegrid {

@@ -7,6 +7,7 @@
 #include "base/files.hpp"
 #include "mining/difficulty.hpp"
 #include "mining/json_fields.hpp"
+#include "mining/slicer.hpp"
 
 namespace noncegrid::mining {
 namespace {

@@ -7,6 +7,7 @@
 #include "mining/block_template.hpp"
 #include "mining/difficulty.hpp"
 #include "mining/json_fields.hpp"
+#include "mining/slicer.hpp"
 #include "tests/puzzles/solving.hpp"
 
 namespace noncegrid::mining {
