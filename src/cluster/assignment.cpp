@@ -10,7 +10,8 @@
 
 namespace noncegrid::cluster {
 
-/// The controller asks again at once, which would flood the server while a kernel compiles.
+/// The pause before reporting that nothing was scanned, as happens while a kernel compiles. The controller
+/// answers each report with a new lease at once, so without it the two would flood the server.
 constexpr Seconds kUnreadyPause{0.05};
 
 Assignment::Assignment(const Connection& connection, Engine& engine, const WorkerSettings& settings,
@@ -27,7 +28,8 @@ Assignment::Assignment(const Connection& connection, Engine& engine, const Worke
 void Assignment::greet() {
     const std::scoped_lock lock(mutex_);
     last_heard_ = Clock::now();
-    // Without a lease, we can't tell whether the controller still counts on us.
+    // If we are idle and no order has come since the last announcement, the controller may have dropped us or
+    // missed our first message. So we say again that we are ready.
     if (!std::exchange(ordered_since_greeting_, false) && ready_ && (report_ || ticket_.empty()) &&
         !end_reason_) {
         say(*ready_);
@@ -130,7 +132,8 @@ void Assignment::serve(const std::stop_token& stop) {
         ready_ = {Status::Kind::ready, info.engine, static_cast<std::uint64_t>(info.first_lease)};
         say(*ready_);
     }
-    // A worker is never told the target. It applies each lease's filter, so any will do.
+    // A Job needs a target, but a worker is never told it and uses only each lease's filter. This one is a
+    // placeholder.
     scan_leases(std::make_shared<const Job>(Job{std::move(*messages), Target::leading_zeros(1, 0)}), stop);
 }
 

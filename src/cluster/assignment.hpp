@@ -1,4 +1,5 @@
-// A worker's part in one search: it fetches the job, and scans the leases that it is sent.
+// A worker's part in one search. It fetches the job, and then scans each lease (a range of nonces) that the
+// controller sends, and reports the hits.
 #pragma once
 
 #include <condition_variable>
@@ -14,23 +15,23 @@
 
 namespace noncegrid::cluster {
 
-/// Each has a thread, which waits for the engine. The engine shares the devices fairly between searches.
-/// Safe to use from any thread.
+/// Each assignment has a thread, which hands its leases to the engine. The engine shares the devices fairly
+/// between searches. Safe to use from any thread.
 class Assignment {
 public:
     /// The references must outlive it.
     Assignment(const Connection& connection, Engine& engine, const WorkerSettings& settings,
                const std::string& worker, std::string search, Announcement announcement);
 
-    /// The search was announced again.
+    /// Call this each time the search is announced again. An idle worker answers that it is ready.
     void greet();
     void obey(Order order);
-    /// Stops soon, without waiting for that. The first reason counts.
+    /// Asks the thread to stop, and does not wait for it. Only the first reason is kept.
     void end(const std::string& reason);
 
     bool has_ended() const;
     Clock::time_point last_heard() const;
-    /// Throws the ResourceError of devices that kept failing.
+    /// If this ended because the devices kept failing, throws their ResourceError.
     void require_sound() const;
 
 private:
@@ -53,7 +54,8 @@ private:
     /// Set once the job is loaded.
     std::optional<Status> ready_;
     bool ordered_since_greeting_ = false;
-    /// Of the latest lease: its ticket, the lease until its scan starts, and its report once that has ended.
+    /// These three belong to the latest lease. `waiting_` holds it until its scan starts, and `report_` is
+    /// kept from the scan's end, in case the controller asks again.
     std::string ticket_;
     std::optional<Lease> waiting_;
     std::optional<Bytes> report_;

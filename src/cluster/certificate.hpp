@@ -1,4 +1,4 @@
-// A TLS identity for a cluster's server.
+// Makes the TLS certificate and key for a cluster's server.
 #pragma once
 
 #include <string>
@@ -12,8 +12,8 @@ struct ServerIdentity {
     std::string key;
 };
 
-/// A P-256 certificate for these names and IP addresses, good for ten years. It signs itself and can sign
-/// nothing else, so clients trust exactly it, and there is no authority's key to guard.
+/// A P-256 certificate for these names and IP addresses, good for ten years. It is self-signed and can't sign
+/// others, so clients trust this one certificate and there is no authority's key to guard.
 ServerIdentity make_server_identity(const std::vector<std::string>& hosts);
 
 }  // namespace noncegrid::cluster

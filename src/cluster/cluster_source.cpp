@@ -29,7 +29,8 @@ public:
               Subscription::Source::jetstream) {}
 
     void run(Bytes job, const std::stop_token& stop) {
-        // A forbidden request only times out, so a message that does no harm tests our rights first.
+        // A request that the server forbids would only time out, with no reason given. So we first test our
+        // rights with a harmless message: the end of a search that nobody has joined.
         announce_end();
         if (connection_.was_denied()) {
             throw ResourceError(
@@ -58,7 +59,7 @@ public:
 private:
     void announce_end() { connection_.publish(subject::announcement(search_), encode(Announcement{true})); }
 
-    /// Returns what is wrong with the server, if anything.
+    /// Stores again whatever the server has lost. Returns what is wrong with the server, or else nothing.
     std::string mend(SearchStore& store, const std::stop_token& stop) const {
         try {
             if (connection_.is_up()) {
@@ -88,7 +89,8 @@ private:
     }
 
     const SourceOutlet& outlet_;
-    /// New for each run, so that nothing of a killed run can reach its successor.
+    /// The search's name on the server. It is new for each run, so that a resumed search gets no message that
+    /// was meant for the killed one.
     std::string search_ = random_token(8);
     Connection connection_;
     WorkerRegistry registry_;

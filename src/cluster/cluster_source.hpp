@@ -1,4 +1,5 @@
-// The controller's side of a cluster: it offers one job to the workers on a NATS server.
+// The controller's side of a cluster. The controller is the process that runs the search: it offers the job
+// to the workers on a NATS server, and adds each one that answers to the engine.
 #pragma once
 
 #include <memory>
@@ -8,8 +9,8 @@
 
 namespace noncegrid::cluster {
 
-/// Connects when it runs. It throws ResourceError if the server can't be used at the start; later it rides
-/// out any outage.
+/// The source connects only once the engine runs it. It throws ResourceError if the server can't be used at
+/// the start. After that it waits for a lost server to come back.
 WorkerSource make_worker_source(Endpoint endpoint, std::shared_ptr<const Messages> messages);
 
 }  // namespace noncegrid::cluster

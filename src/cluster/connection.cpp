@@ -24,9 +24,9 @@ void require_ok(natsStatus status) {
     }
 }
 
-/// libnats shakes hands on a blocking socket with no deadline, also when it reconnects, and shows neither the
-/// socket nor the session. So OpenSSL is asked to tell of each new session, whose reads then time out until
-/// its handshake is done.
+/// Gives TLS handshakes a timeout. libnats does them on a blocking socket with none, so a silent server would
+/// hang us, and it exposes neither the socket nor the session. So we hook OpenSSL's creation of sessions, for
+/// the whole process, and set a read timeout on the socket from a handshake's start to its end.
 void limit_tls_handshakes() {
     constexpr auto on_step = [](const SSL* session, int step, int /*result*/) {
         if ((step & (SSL_CB_HANDSHAKE_START | SSL_CB_HANDSHAKE_DONE)) != 0 && SSL_get_fd(session) >= 0) {
@@ -68,7 +68,7 @@ Owned<natsOptions> make_options(const Endpoint& endpoint, const std::string& inb
     Owned<natsOptions> owned(options, natsOptions_Destroy);
     require_ok(natsOptions_SetURL(options, endpoint.url().text().c_str()));
     set_login(options, endpoint);
-    // Only the address that the user gave has passed the rule for loopback.
+    // A server may name other servers, but only the user's address has passed the checks of `Endpoint`.
     require_ok(natsOptions_SetIgnoreDiscoveredServers(options, true));
     require_ok(natsOptions_SetName(options, "noncegrid"));
     require_ok(natsOptions_SetCustomInboxPrefix(options, inbox.c_str()));
@@ -78,9 +78,10 @@ Owned<natsOptions> make_options(const Endpoint& endpoint, const std::string& inb
     require_ok(natsOptions_SetReconnectWait(options, kReconnectMilliseconds));
     require_ok(natsOptions_SetPingInterval(options, kPingMilliseconds));
     require_ok(natsOptions_SetFailRequestsOnDisconnect(options, true));
-    // By default each message waits a millisecond for company, while a GPU waits for the message.
+    // By default libnats holds a message back for a millisecond, to send it with others. A GPU would idle
+    // meanwhile.
     require_ok(natsOptions_SetSendAsap(options, true));
-    // The default handler prints.
+    // The default handler would print to stderr.
     require_ok(natsOptions_SetErrorHandler(
         options, [](natsConnection*, natsSubscription*, natsStatus, void*) {}, nullptr));
     return owned;
@@ -97,7 +98,8 @@ Owned<natsOptions> make_options(const Endpoint& endpoint, const std::string& inb
     if (status == NATS_SECURE_CONNECTION_WANTED) {
         throw ResourceError(url + " does not offer TLS, and a tls:// URL never falls back to plain text");
     }
-    // A server that is swamped by a fleet's start breaks off handshakes too. Only the text tells that apart.
+    // A bad certificate is final, but a server that is busy with many new workers also breaks off handshakes,
+    // and that passes. Both have the same status, so only the text tells them apart.
     if (status == NATS_SSL_ERROR && cause.find(":cert=") != std::string::npos) {
         const bool has_ca = !endpoint.credentials().ca.empty();
         throw ResourceError(

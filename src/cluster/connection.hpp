@@ -19,7 +19,7 @@ namespace noncegrid::cluster {
 /// The default limit of a NATS server, and the least that noncegrid accepts.
 inline constexpr std::size_t kMaxPayloadBytes = 1 << 20;
 
-/// No answer came from the server. Unlike a refusal, that may pass.
+/// No answer came from the server. Unlike a refusal, this is worth another try.
 class ServerUnreachable : public ResourceError {
 public:
     using ResourceError::ResourceError;
@@ -37,9 +37,9 @@ public:
     /// Throws ResourceError if the server has shut us out for good.
     void require_open() const;
 
-    /// At most once: while the connection is down, the message is dropped.
+    /// Delivery is not guaranteed: while the connection is down, the message is dropped.
     void publish(const std::string& subject, ByteView payload) const;
-    /// Nothing if no reply comes in time.
+    /// Sends an empty message, and returns the reply; nothing if none comes in time.
     std::optional<Bytes> request(const std::string& subject) const;
     /// Waits until the server has read all that was sent, and says whether it forbade any of it.
     bool was_denied() const;

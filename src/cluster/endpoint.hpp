@@ -1,4 +1,5 @@
-// Where the NATS server is, who we are to it, and the rule for when that is safe enough.
+// A NATS server's address and the login for it, with the rule that a server on another machine needs TLS and
+// a login.
 #pragma once
 
 #include <cstdint>
@@ -15,7 +16,7 @@ struct ServerUrl {
 
     /// Decided from the text alone: a name other than "localhost" could resolve to anything.
     bool is_loopback() const;
-    /// Never holds a secret.
+    /// As a URL, such as "tls://head:4222". It holds no secret, so it is safe to show.
     std::string text() const;
 };
 

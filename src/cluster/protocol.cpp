@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "cluster/subjects.hpp"
 #include "cluster/wire.hpp"
@@ -32,7 +33,8 @@ Kind read_kind(const MessageReader& reader, const KindNames& names) {
     return static_cast<Kind>(place);
 }
 
-/// Words for a person. Mending a character that this cuts can add a few bytes, hence the margin.
+/// Cuts free text to the length that `read_remark` accepts. The cut may split a UTF-8 character, whose
+/// replacement in JSON can be longer, so 8 bytes are left spare.
 std::string remark(const std::string& text) {
     return text.substr(0, kLongestRemark - 8);
 }
@@ -74,7 +76,7 @@ Lease read_lease(MessageReader& reader) {
     return lease;
 }
 
-/// Whether each link fits the job's hash is for Messages::validate to say.
+/// Checks only the form. Messages::validate checks that each link fits the job's hash.
 std::vector<Link> read_chain(const nlohmann::json& links) {
     if (!links.is_array() || links.size() > kMostLinks) {
         throw InputError(fmt::format("a chain is a list of at most {} links", kMostLinks));
@@ -215,7 +217,8 @@ Bytes encode(const Report& report) {
 Report decode_report(ByteView message) {
     MessageReader reader(message);
     Report report{reader.text("ticket", kLongestToken), {reader.index("covered"), {}}};
-    // A sum that wraps leaves the hits out of order, which the controller's own checks catch.
+    // Each hit's index is stored as its distance from the one before: 100, 130, 131 are sent as 100, 30, 1. A
+    // sum that overflows leaves the hits out of order, which the engine's own checks catch.
     for (Index index = 0; !reader.body_is_read();) {
         if (report.scan.hits.size() == kMaxReportHits) {
             throw InputError(fmt::format("a report holds at most {} hits", kMaxReportHits));

@@ -1,4 +1,4 @@
-// What the controller and the workers say to each other; docs/cluster.md has the formats.
+// The messages between the controller, which runs a search, and its workers; docs/cluster.md has the formats.
 // The decoders trust nothing, and throw InputError.
 #pragma once
 
@@ -17,7 +17,7 @@ inline constexpr std::size_t kJobChunkBytes = 512 << 10;
 /// A hit takes at most 24 bytes, so this many fit one NATS message.
 inline constexpr std::size_t kMaxReportHits = 1 << 15;
 
-/// How often a controller announces its search, and asks after an unanswered lease.
+/// How often a controller announces its search, and repeats a lease that has not been answered.
 inline constexpr Seconds kHeartbeat{1};
 
 class VersionMismatch : public InputError {
@@ -28,7 +28,7 @@ public:
 /// From a controller to all workers.
 struct Announcement {
     bool ended = false;
-    /// Of the encoded job.
+    /// The size and the hash of the encoded job, which the workers fetch from the server.
     std::size_t job_bytes = 0;
     std::string job_sha256;
 
@@ -38,7 +38,7 @@ struct Announcement {
 /// From a controller to one worker.
 struct Order {
     enum class Kind {
-        /// Scan this lease. Repeated, it asks for a sign of life or for the report again.
+        /// Scan this lease. If the worker has it already, it answers that it is busy, or repeats its report.
         lease,
         /// Stop, and report what is covered.
         cut,
@@ -47,7 +47,8 @@ struct Order {
     };
 
     Kind kind = Kind::lease;
-    /// A secret that only the lease's holder can repeat.
+    /// A random name for the lease. Only its worker is told, so a message that repeats it must be from that
+    /// worker.
     std::string ticket;
     Lease lease;
     std::string reason;
@@ -58,12 +59,12 @@ struct Status {
     enum class Kind { ready, busy, leaving };
 
     Kind kind = Kind::ready;
-    /// If ready: what the worker hashes with, and the SHA-256 blocks for its first lease.
+    /// For `ready`: the worker's CPU engine or GPU model, and the size of its first lease in SHA-256 blocks.
     std::string engine;
     std::uint64_t first_lease = 1;
-    /// Otherwise: the ticket of its last lease, if it had one.
+    /// For `busy` and `leaving`: the ticket of the worker's last lease, if it had one.
     std::string ticket;
-    /// If leaving.
+    /// For `leaving`.
     std::string reason;
 };
 

@@ -10,11 +10,12 @@ namespace noncegrid::cluster {
 namespace {
 
 constexpr Seconds kLongestSilence{4};
-/// Below the time after which the controller takes a back end for hung, and never uses it again.
+/// A worker that takes longer over a lease is dropped, and may join again. This is below Timeouts::hung, at
+/// which the engine would retire it for good.
 constexpr Seconds kLongestLease{20};
-/// A worker that has slowed down this much is asked for what it has.
+/// After this long, the worker is asked to stop and to report the part that it has scanned.
 constexpr Seconds kCutAfter{15};
-/// The wait for the covered part of a lease that is cut short.
+/// When the engine stops a scan, the worker gets this long to report the part that it has scanned.
 constexpr Seconds kCutGrace{0.2};
 
 }  // namespace
@@ -55,7 +56,8 @@ void RemoteWorker::await_report(std::unique_lock<std::mutex>& lock, ByteView ord
     const Clock::time_point start = Clock::now();
     // Most leases are back within this, and need no second message.
     Seconds wait = Seconds(info_.lease_seconds) + kHeartbeat / 2;
-    // Silence is counted in questions, not by the clock, so that a controller that was paused blames nobody.
+    // Silence is measured in unanswered messages, not by the clock. Otherwise a controller that was suspended
+    // would wake up and drop every worker.
     int unanswered = 0;
     while (!settled() && !stop.stop_requested()) {
         const Clock::time_point asked = Clock::now();

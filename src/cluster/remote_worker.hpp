@@ -1,4 +1,5 @@
-// The controller's stand-in for one worker on another machine.
+// Makes a worker on another machine look like a local back end: `scan` sends it the lease, and waits for its
+// report.
 #pragma once
 
 #include <condition_variable>
@@ -14,7 +15,7 @@ namespace noncegrid::cluster {
 /// and the worker answers that it is busy, or repeats its report.
 class RemoteWorker : public Backend {
 public:
-    /// `send` takes an encoded order to the worker.
+    /// `send` delivers an encoded order to the worker.
     RemoteWorker(BackendInfo info, std::function<void(ByteView)> send);
 
     BackendInfo info(HashKind hash) const override;
@@ -22,7 +23,7 @@ public:
     ScanReport scan(const std::shared_ptr<const Messages>& messages, const Lease& lease,
                     const std::stop_token& stop) override;
 
-    /// Whatever lacks the current ticket is ignored.
+    /// A message without the current lease's ticket is ignored.
     void receive(const Status& status);
     void receive(Report report);
 

@@ -18,8 +18,9 @@ namespace {
 
 constexpr const char* kControllerLogin = "controller";
 
-// Two accounts, because permissions do not cover reply subjects: within one account, a worker could have the
-// server write its answer to a request into the job stream.
+// The controller and the workers are in separate NATS accounts, because permissions don't cover reply
+// subjects. In a shared account, a worker could name a job's subject as the place for a reply, and so make
+// the server overwrite the job.
 constexpr const char* kServerConfiguration =
     R"(# noncegrid cluster, configuration version 1. It holds every password.
 # Start the server with: nats-server -c THIS_FILE
@@ -73,7 +74,7 @@ constexpr const char* kWorkerLogin = R"(      {{
       }}
 )";
 
-/// A string in the syntax of the server's configuration.
+/// `path` as a quoted string for the server's configuration.
 std::string configuration_text(const std::filesystem::path& path) {
     std::string text = "\"";
     for (const char c : path.string()) {
@@ -93,7 +94,8 @@ std::string worker_login(const Credentials& credentials) {
         fmt::arg("inbox", subject::inbox(worker)));
 }
 
-/// A server has one address. 0.0.0.0 is all of the machine's, those of IPv6 too.
+/// A server listens on one address. Unless every host is loopback that is 0.0.0.0, which nats-server takes to
+/// mean all of the machine's addresses, IPv6 too.
 std::string listening_address(const std::vector<std::string>& hosts) {
     const auto is_loopback = [](const std::string& host) { return ServerUrl{.host = host}.is_loopback(); };
     if (!std::all_of(hosts.begin(), hosts.end(), is_loopback)) {
@@ -117,7 +119,7 @@ std::string server_configuration(const std::filesystem::path& folder, const std:
         fmt::arg("fetch", subject::fetch_job_chunk("*", "*")), fmt::arg("workers", workers));
 }
 
-/// All the files or none.
+/// Writes the files for their owner only. If one fails, those already written are removed.
 void write_secrets(const std::filesystem::path& folder, const std::map<std::string, std::string>& files) {
     std::error_code error;
     if (std::filesystem::create_directories(folder, error)) {

@@ -1,4 +1,5 @@
-// The files for a cluster beyond loopback: a server configuration with TLS, and credentials for each role.
+// The files that `cluster init` writes for a cluster of several machines: a server configuration with TLS,
+// and credentials for the controller and the workers.
 #pragma once
 
 #include <filesystem>
@@ -8,7 +9,7 @@
 
 namespace noncegrid::cluster {
 
-/// Both read a list with commas, and throw InputError.
+/// Both read a comma-separated list, and throw InputError.
 std::vector<std::string> parse_hosts(std::string_view list);
 std::vector<std::string> parse_worker_logins(std::string_view list);
 

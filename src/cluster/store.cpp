@@ -12,7 +12,8 @@ namespace noncegrid::cluster {
 namespace {
 
 constexpr std::int64_t kNanosecondsPerSecond = 1'000'000'000;
-/// A search that outlives its stored job puts it back; a killed one's expires.
+/// A stored job expires after this long, which clears up after a killed search. A running search stores it
+/// again.
 constexpr std::int64_t kJobLifeSeconds = 3600;
 constexpr std::int64_t kReportLifeSeconds = 60;
 constexpr std::int64_t kReportStreamBytes = 256 << 20;
@@ -121,7 +122,8 @@ void SearchStore::add_consumer() {
     config.DeliverSubject = delivery.c_str();
     config.AckPolicy = js_AckExplicit;
     config.AckWait = 2 * kNanosecondsPerSecond;
-    // Room for a report from every worker, and for entries that a killed server never clears.
+    // Room for a report from every worker, and for entries that a server which was killed leaves pending for
+    // good.
     config.MaxAckPending = 1 << 14;
     config.InactiveThreshold = kReportLifeSeconds * kNanosecondsPerSecond;
     require_stored(js_AddConsumer(nullptr, jetstream_.get(), kReportStream, &config, nullptr, nullptr),

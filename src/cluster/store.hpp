@@ -1,5 +1,5 @@
-// What one search keeps in JetStream: its job, and the reports that its controller has yet to read.
-// None of it is the only copy, so all of it can be put back.
+// What one search keeps in JetStream, the NATS server's storage: its job, and the reports that its controller
+// has yet to read. The controller and the workers have copies, so whatever the server loses can be put back.
 #pragma once
 
 #include <memory>
@@ -28,6 +28,8 @@ public:
     void sweep();
 
 private:
+    /// A consumer is JetStream's reader of one search's reports. It is deserted if no controller is listening
+    /// to it.
     enum class Consumer { missing, deserted, in_use, unknown };
 
     void add_streams();
@@ -43,8 +45,8 @@ private:
     std::unique_ptr<__jsCtx, void (*)(__jsCtx*)> jetstream_;
 };
 
-/// The worker's side. Nothing if a part is not to be had just now. Throws InputError if the job is not the
-/// one announced, or not valid.
+/// The worker's side. Returns nothing if a chunk can't be fetched just now, so try again. Throws InputError
+/// if the job is not the one announced, or not valid.
 std::optional<Messages> fetch_job(const Connection& connection, const std::string& search,
                                   const Announcement& announcement, const std::stop_token& stop);
 

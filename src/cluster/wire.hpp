@@ -11,10 +11,11 @@ namespace noncegrid::cluster {
 /// Adds the version to `header`.
 Bytes frame_message(nlohmann::json header, ByteView body = {});
 
-/// Unsigned LEB128: seven bits a byte, the lowest first.
+/// Unsigned LEB128: seven bits a byte, the lowest first, with the top bit set on all bytes but the last. 300
+/// is ac 02.
 void append_varint(Bytes& body, Index value);
 
-/// Reads a message that nobody vouches for. Everything throws InputError.
+/// Reads an untrusted message. Every member throws InputError for what is malformed.
 class MessageReader {
 public:
     /// Throws VersionMismatch for another version. `message` must outlive the reader.

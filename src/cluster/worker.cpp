@@ -16,11 +16,12 @@ namespace {
 
 /// A search that is not announced for this long has lost its controller.
 constexpr Seconds kSearchSilence{10};
-/// Ended searches are remembered until they fall silent, so that they are not joined again.
+/// A search that this worker has left is remembered for as long as it is announced, so that it is not joined
+/// again.
 constexpr std::size_t kMostRememberedSearches = 256;
 constexpr std::size_t kMostWarnings = 100;
 
-/// New for each process, and tells a person which machine it is.
+/// "LOGIN.HOST-RANDOM": the host tells a person which machine it is, and the rest tells its processes apart.
 std::string new_worker_name(const Credentials& credentials) {
     const std::string host = host_name();
     return subject::worker_of(
@@ -69,7 +70,8 @@ private:
                 (this->*receive)(search, payload);
             } catch (const VersionMismatch& mismatch) {
                 warn_once(fmt::format("can't serve search {}: {}", search, mismatch.what()));
-                // The version on this tells the controller's user as well.
+                // The controller can't read this message either, but it sees our version in it and warns its
+                // own user.
                 connection_.publish(subject::status(name_, search),
                                     encode(Status{.kind = Status::Kind::leaving, .reason = mismatch.what()}));
             } catch (const std::exception& error) {

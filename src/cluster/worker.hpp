@@ -14,12 +14,14 @@ namespace noncegrid::cluster {
 /// Further searches wait until one of these ends.
 inline constexpr std::size_t kMaxSearchesPerWorker = 8;
 
-/// Both functions are called from several threads.
+/// `describe` and `notify` are called from several threads.
 struct WorkerSettings {
     Endpoint endpoint;
-    /// This machine's devices. They need names, so that all searches share them.
+    /// This machine's devices. Each must have a name, since the engine shares only named workers between
+    /// searches.
     Workforce devices;
-    /// Their engine and their first lease, all together. An InputError refuses only the search at hand.
+    /// Describes the devices as one back end, for a search with this hash. If it throws InputError, the
+    /// worker refuses that search and serves the others.
     std::function<BackendInfo(HashKind)> describe;
     Notify notify;
     Timeouts timeouts;

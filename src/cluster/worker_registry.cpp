@@ -80,7 +80,7 @@ void WorkerRegistry::receive_report(std::string_view subject, ByteView payload) 
             entry->proxy.receive(std::move(report));
         }
     } catch (const InputError& error) {
-        // No ground to retire the worker: without its ticket, nothing shows that the message is its own.
+        // The worker is not retired for this. Without a readable ticket, the message could be from anyone.
         complain(worker, fmt::format("sent a malformed report, which is ignored: {}", error.what()));
     }
 }

@@ -1,5 +1,5 @@
-// The controller's list of a search's workers: it hands them to the engine, passes on their messages, and
-// remembers who was retired.
+// The controller's list of a search's workers. It adds them to the engine, passes their messages on, and
+// keeps out those that the engine has retired for a fault.
 #pragma once
 
 #include <map>
@@ -14,7 +14,7 @@
 
 namespace noncegrid::cluster {
 
-/// Each costs the controller a thread. Further ones wait for a place.
+/// The most workers in one search, since each costs the controller a thread. Further ones wait for a place.
 inline constexpr std::size_t kMaxWorkers = 4096;
 
 /// Safe to use from any thread.
@@ -32,7 +32,7 @@ public:
     void settle();
 
 private:
-    /// Outlives the registry if the controller keeps it.
+    /// The engine shares each entry, and may keep it after the registry is gone.
     struct Entry;
 
     void admit(const std::string& worker, const Status& status);

@@ -50,6 +50,7 @@ Address parse_base58_address(std::string_view text) {
     if (!double_sha256(bytes.substr(0, 21)).starts_with(bytes.substr(21))) {
         throw InputError(kBadChecksum);
     }
+    // The versions are 0 (a key) and 5 (a script) on the main network, and 111 and 196 on the test networks.
     const auto version = static_cast<std::uint8_t>(bytes[0]);
     const bool pays_to_key = version == 0 || version == 111;
     if (!pays_to_key && version != 5 && version != 196) {
@@ -82,14 +83,16 @@ std::uint32_t bech32_residue(std::string_view prefix, const std::vector<std::uin
     return residue;
 }
 
-/// `data` is what follows the prefix and its 1: a version, the program in digits of 5 bits, and 6 of
-/// checksum.
+/// `data` is the address after its prefix and the 1. Each letter is a digit of 5 bits:
+///
+///   bc 1 q       w508d6qejxtdg4y5r3zarvary0c5xw7k v8f3t4
+///        version program                          checksum
 Bytes segwit_script(std::string_view prefix, std::string_view data) {
     std::vector<std::uint32_t> digits;
     for (const char letter : data) {
         digits.push_back(digit_in("qpzry9x8gf2tvdw0s3jn54khce6mua7l", letter));
     }
-    // Version 0 takes bech32's constant, and the later ones bech32m's.
+    // A right checksum leaves the residue 1 for version 0 (bech32), and 0x2bc830a3 for later ones (bech32m).
     if (digits.size() < 7 || bech32_residue(prefix, digits) != (digits[0] == 0 ? 1 : 0x2bc830a3)) {
         throw InputError(kBadChecksum);
     }
@@ -111,6 +114,7 @@ Bytes segwit_script(std::string_view prefix, std::string_view data) {
     if (version > 16 || !size_fits || pending_bits > 4 || pending != 0) {
         throw InputError("it holds no valid witness program");
     }
+    // OP_0 is the byte 0, and OP_1 to OP_16 are 0x51 to 0x60.
     return little_endian(version == 0 ? 0 : 0x50 + version, 1) + script_push(program);
 }
 

@@ -11,7 +11,7 @@ namespace noncegrid::mining {
 struct Address {
     /// The output script that pays to it.
     Bytes script;
-    /// The networks that write it so, by the names in a node's getblockchaininfo.
+    /// The networks on which it is valid, named as a node's getblockchaininfo names them: "main", "regtest".
     std::vector<std::string> networks;
 };
 

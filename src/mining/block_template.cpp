@@ -19,7 +19,8 @@ bool lists(const JsonField& list, std::initializer_list<std::string_view> names)
     });
 }
 
-/// Whether a signet's challenge is met by an empty solution: OP_1 to OP_16, or one push of something true.
+/// A signet's challenge is a script that each block must satisfy. One that just pushes a true value needs no
+/// signature: OP_1 to OP_16, or a single push of 2 to 75 bytes.
 bool needs_no_signature(ByteView challenge) {
     const auto opcode = static_cast<std::uint8_t>(challenge[0]);
     return challenge.size() == 1 ? opcode >= 0x51 && opcode <= 0x60
@@ -29,7 +30,7 @@ bool needs_no_signature(ByteView challenge) {
 void require_minable(const JsonField& fields) {
     for (const JsonField& rule :
          fields["rules"] ? fields["rules"].items(kMaxTemplateNames) : std::vector<JsonField>()) {
-        // The mark says that a miner who does not know the rule would make bad blocks.
+        // A leading ! says that a miner who does not know the rule would make invalid blocks.
         if (const std::string& name = rule.text(100);
             name.starts_with('!') && name != "!segwit" && name != "!signet") {
             throw UnminableTemplate("it demands the rule " + name.substr(1) +
@@ -53,8 +54,8 @@ void read_times(BlockTemplate& block, const JsonField& fields, std::string_view 
     if (block.header.time > latest) {
         throw InputError("its 'mintime' and 'maxtime' leave no time that a block could have");
     }
-    // On the test networks, a block that comes 20 minutes after its parent must have the easiest bits. So
-    // other bits hold only for the time that the node gave.
+    // On testnet, a block whose time is over 20 minutes after its parent's must have the easiest bits.
+    // Advancing the time could cross that line, so it is safe only if the bits are the easiest already.
     const bool bits_depend_on_time = network != "main" && network != "signet" && network != "regtest" &&
                                      block.header.bits != kTestnetEasiestBits;
     const bool may_roll =
@@ -66,7 +67,8 @@ void read_transactions(BlockTemplate& block, const JsonField& fields) {
     std::vector<Bytes> ids;
     for (const JsonField& transaction : fields["transactions"].items(kMaxTransactions)) {
         const Bytes data = transaction["data"].hex(1, kMaxBlockBytes);
-        // The merkle root takes the id, which leaves out the witness. A node from before segwit gives none.
+        // The merkle root is built from ids, which leave out the witness. So an id differs from the hash of
+        // the whole transaction only if that has a witness. A node from before segwit gives no ids.
         const Bytes whole_hash = double_sha256(data);
         ids.push_back(transaction["txid"] ? transaction["txid"].printed_hash() : whole_hash);
         if (ids.back() != whole_hash && block.witness_commitment.empty()) {

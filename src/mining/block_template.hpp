@@ -1,5 +1,5 @@
-// A node's answer to getblocktemplate (BIP 22, 23 and 145), the work that it gives, and the block that goes
-// back.
+// A template is a node's description of the next block: its answer to getblocktemplate (BIP 22, 23 and 145).
+// This reads one, turns it into work, and builds the solved block that goes back to the node.
 #pragma once
 
 #include <nlohmann/json_fwd.hpp>
@@ -10,7 +10,7 @@
 
 namespace noncegrid::mining {
 
-/// Thrown for a sound template that we can't mine, however often we ask.
+/// Thrown for a well-formed template that noncegrid can't mine. Asking the node again won't help.
 class UnminableTemplate : public InputError {
 public:
     using InputError::InputError;
@@ -23,10 +23,11 @@ struct BlockTemplate {
     std::uint32_t latest_time = 0;
     Digest target;
     std::uint64_t coinbase_value = 0;
-    /// The output script that commits to the witnesses; empty if there is none.
+    /// The script of the coinbase output that seals the transactions' witnesses (their signatures, under BIP
+    /// 141). Empty if there is none.
     Bytes witness_commitment;
     bool coinbase_has_witness = false;
-    /// Those after the coinbase, end to end.
+    /// The transactions after the coinbase, joined.
     Bytes transactions;
     std::uint32_t transaction_count = 0;
     std::vector<Bytes> branches;
@@ -38,7 +39,7 @@ struct BlockTemplate {
     Bytes block(const Find& find) const;
 };
 
-/// `network` is the node's name for it, or empty if that is not known. Throws InputError.
+/// `network` is the node's network, such as "main", or empty if that is not known. Throws InputError.
 BlockTemplate parse_block_template(const nlohmann::json& result, std::string_view network);
 
 }  // namespace noncegrid::mining

@@ -13,14 +13,15 @@ namespace {
 constexpr std::uint64_t kChainFormat = 1;
 constexpr std::uint32_t kChainVersion = 0x20000000;
 constexpr std::uint64_t kChainReward = 5'000'000'000;
-/// Every JSON reader holds this exactly. It is 285 years.
+/// The largest time in a chain file, 285 years. Up to here, a JSON reader that uses doubles is exact.
 constexpr std::uint64_t kMostMicroseconds = std::uint64_t{1} << 53;
 
 /// 16 zero bits: a moment's work for any machine.
 constexpr std::uint32_t kFirstBits = 0x1f00ffff;
+/// The target of the bits 207fffff, which every second hash meets.
 constexpr double kEasiestTarget = 0x7fffffp232;
 constexpr std::size_t kBlocksAveraged = 8;
-/// Bitcoin has the same limit on each change.
+/// The target changes by at most this factor from one block to the next. Bitcoin has the same limit.
 constexpr double kLargestStep = 4;
 
 double target_number(const ChainBlock& block) {
@@ -43,7 +44,8 @@ Work ChainBlock::work() const {
               .latest_time = later_time(header.time, kMostSecondsAhead),
               .target = naming("'bits'", [&] { return expand_compact_bits(header.bits); }),
               .wanted = Work::Wanted::first_in_order};
-    // The reward goes to OP_TRUE, which anyone may spend. An OP_RETURN output seals what the rule depends on.
+    // The reward goes to OP_TRUE (0x51), which anyone may spend. An OP_RETURN (0x6a) output holds the times
+    // that the difficulty rule uses, so that they can't be changed without mining the block again.
     const Bytes times = little_endian(block_time.count(), 8) + little_endian(started.count(), 8);
     set_coinbase(work, height, message,
                  {{kChainReward, little_endian(0x51, 1)}, {0, little_endian(0x6a, 1) + script_push(times)}});
@@ -90,12 +92,16 @@ ChainBlock parse_chain_line(std::string_view line) {
 }
 
 std::uint32_t Chain::next_bits(DifficultyRule rule) const {
-    if (rule.fixed_bits != 0 || recent_.empty()) {
-        return rule.fixed_bits != 0 ? rule.fixed_bits : kFirstBits;
+    if (rule.fixed_bits != 0) {
+        return rule.fixed_bits;
     }
-    // A block's work is the inverse of its target. The recent work over the recent time is the miner's speed,
-    // and the next block is given one block time of it. Each step is one exactly rounded operation, so that
-    // every machine agrees.
+    if (recent_.empty()) {
+        return kFirstBits;
+    }
+    // The work in a block is proportional to 1 / target, so work / took is the miner's recent speed. The next
+    // target asks for one block time at that speed: if 8 equal blocks took 4 s and the pace is 1 s, the
+    // target halves. Keep the order of these operations. Each is exactly rounded, so every machine gets the
+    // same bits, and stored chains depend on them.
     double work = 0;
     Microseconds took{0};
     for (const ChainBlock& block : recent_) {
@@ -136,8 +142,7 @@ void Chain::add(const ChainBlock& block) {
     const Bytes hash = double_sha256(block.header.bytes());
     require(work.merkle_root(block.extranonce) == block.header.merkle_root,
             "its message, or another field of its coinbase, was changed after it was mined: they no longer "
-            "hash to "
-            "its merkle root");
+            "hash to its merkle root");
     require(hash == block.hash,
             "a field of its header was changed after it was mined: they no longer give its hash");
     require(kReversed.of(Digest(hash)) <= work.target, "its hash is above its target, so it proves no work");

@@ -1,5 +1,6 @@
-// A chain of our own: Bitcoin blocks that hold a coinbase alone, the rule for their difficulty, and the line
-// of JSON that keeps each. docs/mining.md has the format.
+// The chain that `mine` makes without a node or a pool. Its blocks are Bitcoin blocks whose only transaction
+// is the coinbase. Here are the rule for their difficulty, their checks, and the line of JSON that stores
+// each. docs/mining.md has the format.
 #pragma once
 
 #include <chrono>
@@ -16,8 +17,9 @@ using Microseconds = std::chrono::duration<std::uint64_t, std::micro>;
 
 /// How the difficulty is set. Exactly one of the two is not zero.
 struct DifficultyRule {
-    /// The pace that it follows.
+    /// The difficulty is adjusted so that a block takes this long on average.
     Microseconds block_time{0};
+    /// Or else every block has this target, in compact form.
     std::uint32_t fixed_bits = 0;
 
     std::string describe() const;
@@ -32,44 +34,44 @@ struct ChainBlock {
     Bytes extranonce;
     /// Zero if the difficulty is fixed at the header's bits.
     Microseconds block_time{0};
-    /// The time that all blocks before it took. A header's own time is too coarse for blocks this quick, and
-    /// would count the pauses between runs.
+    /// The sum of `took` over the blocks before this one. The difficulty rule uses these times, not the
+    /// header's, which has only whole seconds and would count the pauses between runs.
     Microseconds started{0};
     Microseconds took{0};
     BlockHeader header;
-    /// In the order of a header.
+    /// In a header's byte order, which is the reverse of how it is printed.
     Bytes hash;
 
     DifficultyRule rule() const { return {block_time, block_time.count() == 0 ? header.bits : 0}; }
-    /// The work that this block solves, from its readable fields.
+    /// Rebuilds, from the fields above, the work that this block claims to solve.
     Work work() const;
 };
 
-/// Thrown for a file that this release can't judge, which is not the same as a bad block.
+/// Thrown for a file in a format that this release can't read. Its blocks may well be valid.
 class UnreadableChain : public InputError {
 public:
     using InputError::InputError;
 };
 
-/// Without a line end.
+/// The block as one line of JSON, without a line end.
 std::string chain_line(const ChainBlock& block);
-/// Whether `text` is how `chain_line` starts the block at `height`, and stops short of that block's end.
+/// Whether `text` could be the line of the block at `height`, cut off while it was being written.
 bool is_unfinished_chain_line(std::string_view text, std::uint32_t height);
 /// Throws InputError.
 ChainBlock parse_chain_line(std::string_view line);
 
-/// The end of a valid chain: as much as it takes to judge or to make the next block.
+/// A valid chain. It keeps only its last few blocks, which is enough to check or to make the next one.
 class Chain {
 public:
     std::uint32_t length() const { return recent_.empty() ? 0 : recent_.back().height + 1; }
-    /// Null if there is none.
+    /// The last block; null if there is none.
     const ChainBlock* tip() const { return recent_.empty() ? nullptr : &recent_.back(); }
-    /// The hashes that its blocks are expected to have taken.
+    /// How many hashes it takes, on average, to mine all of its blocks.
     double total_work() const { return total_work_; }
 
     /// The next block, before it is mined.
     ChainBlock draft(const std::string& message, DifficultyRule rule, std::uint32_t time) const;
-    /// Rebuilds `block` from its readable fields. Throws an InputError that says why it can't come next.
+    /// Checks `block` and appends it. Throws an InputError that says why it can't come next.
     void add(const ChainBlock& block);
 
 private:

@@ -1,4 +1,4 @@
-// Mining a chain of our own.
+// The feed for a chain of our own: it drafts each block, and checks and stores it once it is solved.
 #pragma once
 
 #include "mining/chain_file.hpp"

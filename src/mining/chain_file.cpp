@@ -121,7 +121,7 @@ void ChainFile::append(const ChainBlock& block) {
     char last = '\n';
     const bool lacks_end = size > 0 && pread(file_.get(), &last, 1, size - 1) == 1 && last != '\n';
     const std::string line = (lacks_end ? "\n" : "") + chain_line(block) + "\n";
-    // A write to an ordinary file falls short only when there is no room.
+    // A short write sets no errno. On an ordinary file it means that the disk is full.
     errno = ENOSPC;
     if (write(file_.get(), line.data(), line.size()) != std::ssize(line) || fdatasync(file_.get()) != 0) {
         const std::string cause = errno_text();

@@ -19,7 +19,7 @@ struct ChainReading {
     std::string fault;
     /// The last line that was read, from 1.
     std::uint64_t line = 0;
-    /// Set if the fault is a last line whose writing was cut short: where it starts.
+    /// If the fault is a last line that was only partly written: that line's offset in the file.
     std::optional<std::uint64_t> torn_at;
 };
 
@@ -30,8 +30,8 @@ ChainReading read_chain(const std::string& path, const Notify& notify);
 /// A chain file that is being added to. It is locked until the object or the process ends.
 class ChainFile {
 public:
-    /// Creates the file if there is none. Throws InputError if it is in use or holds a bad block, and leaves
-    /// it as it is.
+    /// Creates the file if there is none, and drops a last line that was only partly written. Throws
+    /// InputError, and changes nothing, if the file is in use or holds a bad block.
     ChainFile(const std::string& path, const Notify& notify);
 
     /// The chain that it held when it was opened.

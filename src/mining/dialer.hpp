@@ -14,7 +14,8 @@
 
 namespace noncegrid::mining {
 
-/// Asio's handlers keep a connection alive, so its owner closes it, and from then on they do nothing.
+/// The base of a connection. Each handler that Asio holds shares its ownership, so it can outlive its user.
+/// That user must call `close`, after which the handlers do nothing.
 class Dialer : public std::enable_shared_from_this<Dialer> {
 public:
     using ErrorCode = boost::system::error_code;
@@ -35,10 +36,10 @@ public:
 protected:
     using Handler = std::function<void(const ErrorCode&, std::size_t)>;
 
-    /// The connection is closed by then.
+    /// Called at most once, after the connection has been closed.
     virtual void on_failure(const ErrorCode& error) = 0;
 
-    /// Whether the connection is still open after a step that ended with `error`.
+    /// Closes the connection if a step ended with `error`. Returns whether it is still open.
     bool survives(const ErrorCode& error) {
         if (error && !is_closed_) {
             close();
@@ -47,8 +48,8 @@ protected:
         return !is_closed_;
     }
 
-    /// A handler that goes on with `next`, and the bytes moved, if the step worked. All have one type, which
-    /// keeps Asio's templates few.
+    /// Makes the handler for one step. If the step works, it calls `next` with the number of bytes moved. All
+    /// handlers have one type, so that Asio's templates compile quickly.
     Handler then(std::function<void(std::size_t)> next) {
         return
             [self = shared_from_this(), next = std::move(next)](const ErrorCode& error, std::size_t bytes) {
@@ -82,7 +83,7 @@ protected:
     bool is_closed_ = false;
 };
 
-/// The owner's hold on `connection`, which closes it when dropped.
+/// A pointer to `connection` that closes it when its last copy is dropped.
 template <class Connection>
 std::shared_ptr<Connection> closed_when_dropped(const std::shared_ptr<Connection>& connection) {
     return {connection.get(), [connection](Connection*) { connection->close(); }};

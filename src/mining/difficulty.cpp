@@ -35,8 +35,9 @@ double difficulty_of(const Digest& target) {
 }
 
 std::uint32_t compact_bits(double target) {
-    // The top byte is the number's length in bytes, and the other three are its first bytes. Their top bit is
-    // a sign, so a number that would set it counts as one byte longer.
+    // The top byte is the number's length in bytes, and the other three are its first bytes: 0x12345678
+    // becomes 04 123456. The top bit of those three is a sign, so a number that would set it gets a zero byte
+    // in front: 0x92345678 becomes 05 009234.
     const int length = (std::ilogb(target) + 1) / 8 + 1;
     return static_cast<std::uint32_t>(length) << 24 |
            static_cast<std::uint32_t>(std::ldexp(std::floor(target), 8 * (3 - length)));

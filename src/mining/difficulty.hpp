@@ -7,17 +7,18 @@
 
 namespace noncegrid::mining {
 
-/// The number that the 32 bytes of a printed hash or target stand for, to 53 bits.
+/// A target's 32 bytes, most significant first, as a number. A double keeps the top 53 bits.
 double number_of(const Digest& target);
 
 /// How many hashes it takes, on average, to meet `target`.
 double expected_hashes(const Digest& target);
 
-/// A pool's difficulty 1 is the target of the compact bits 1d00ffff. `difficulty` is above zero.
+/// Between a target and a difficulty on the scale of Bitcoin and its pools. Difficulty 1 is the target of the
+/// compact bits 1d00ffff, and doubling the difficulty halves the target. `difficulty` is above zero.
 Digest share_target(double difficulty);
 double difficulty_of(const Digest& target);
 
-/// The compact form of `target`, which is at least 1, rounded down.
+/// `target` in the compact form of a header's bits, rounded down. `target` is at least 1.
 std::uint32_t compact_bits(double target);
 
 /// The easiest compact target that only hashes with so many zero bits (0 to 255) can meet.

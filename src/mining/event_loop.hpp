@@ -17,7 +17,7 @@ public:
     EventLoop();
     ~EventLoop();
 
-    /// Runs events until `stop`. What one of them throws comes out here.
+    /// Runs events until `stop`. An exception from an event ends the loop, and is thrown from here.
     void run();
     /// These two are safe to call from any thread.
     void stop();
@@ -29,8 +29,8 @@ private:
     std::unique_ptr<boost::asio::io_context> context_;
 };
 
-/// Something under way on a loop. Dropping or replacing this cancels it, and none of its callbacks runs after
-/// that.
+/// A handle to a timer or a call that is under way. Dropping or replacing the handle cancels it, and none of
+/// its callbacks runs after that.
 using Pending = std::shared_ptr<void>;
 
 /// Calls `event` once, after `delay`.

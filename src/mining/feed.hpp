@@ -1,4 +1,5 @@
-// A feed is where work comes from, and where finds go: our own chain, a node or a pool.
+// A feed gives the miner its work, and takes the blocks or shares that are found. There are three: a chain of
+// our own, a node and a pool.
 #pragma once
 
 #include <memory>
@@ -13,31 +14,31 @@ namespace noncegrid::mining {
 
 /// What became of a block or a share.
 struct Result {
-    /// A stale one was right, but came after the work had moved on.
+    /// A stale block or share was valid, but came too late: the node or the pool had moved on to new work.
     enum class Answer { accepted, stale, rejected };
 
     Find find;
     Answer answer = Answer::accepted;
-    /// The server's, fit to be shown.
+    /// Why the server did not accept it, in words that are safe to show.
     std::string reason;
     /// A block has a height; a share has the name of its job.
     std::optional<std::uint32_t> height;
     std::string job;
 };
 
-/// A feed calls these on its loop's thread, which is also where its work's finds are delivered.
+/// A feed calls these on its loop's thread. `Work::deliver` is called on that thread too.
 struct FeedEvents {
-    /// This takes the place of all earlier work. Nothing means "wait".
+    /// New work replaces all earlier work. With std::nullopt, the miner stops and waits.
     std::function<void(std::optional<Work>)> on_work;
     std::function<void(const Result&)> on_result;
     Notify notify;
 };
 
-/// It starts when it is made. A failure that ends the run is thrown out of the loop.
+/// A feed starts in its constructor. A failure that ends the run is thrown out of `EventLoop::run`.
 class Feed {
 public:
     virtual ~Feed() = default;
-    /// Whether something has been sent whose result is still to come.
+    /// Whether a block or a share has been sent and not yet answered.
     virtual bool awaits_result() const = 0;
 };
 

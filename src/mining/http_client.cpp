@@ -42,8 +42,8 @@ public:
     }
 
 private:
-    /// The head is read by itself, since Beast 1.74 overlooks its limit on the body if both come in one
-    /// piece.
+    /// Reads the HTTP header first and the body afterwards. Beast 1.74 ignores its limit on the body's size
+    /// if it reads both in one step.
     void read_head() {
         http::async_read_header(
             socket_, buffer_, reply_, then([this](std::size_t) {

@@ -81,7 +81,7 @@ Json parse_json_object(std::string_view text) {
             return value;
         }
     } catch (const InputError&) {
-        // The parser's own complaint quotes the text.
+        // The parser's message is dropped, because it quotes the text.
     }
     throw InputError("the text is not one JSON object");
 }

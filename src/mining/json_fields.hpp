@@ -1,5 +1,5 @@
-// Reading values out of JSON that a server or a file gave. Each reader throws an InputError that names the
-// value but never repeats it, since it may hold anything, a password too.
+// Reads values out of JSON from a server or a file. Each reader throws an InputError that names a bad value
+// but never quotes it, since it may hold anything, even a password.
 #pragma once
 
 #include <cstdint>
@@ -12,7 +12,7 @@ namespace noncegrid::mining {
 
 using Json = nlohmann::json;
 
-/// A JSON value, with the name that complaints give it.
+/// A reference to a JSON value, with the name that error messages use for it.
 class JsonField {
 public:
     JsonField(const Json& value, std::string name) : value_(value), name_(std::move(name)) {}
@@ -32,10 +32,11 @@ public:
     Bytes hex(std::size_t least_bytes, std::size_t most_bytes) const;
     /// Eight hex digits, most significant first.
     std::uint32_t hex32() const;
-    /// A hash as Bitcoin prints it, turned into the order of a header.
+    /// Reads a hash as Bitcoin prints it, and reverses it into a header's byte order.
     Bytes printed_hash() const;
     std::vector<JsonField> items(std::size_t most) const;
 
+    /// Throws "'NAME' is not WANTED", or "'NAME' is missing".
     [[noreturn]] void refuse(std::string_view wanted) const;
 
 private:

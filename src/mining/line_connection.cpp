@@ -56,7 +56,8 @@ private:
         }
         context.set_verify_mode(ssl::verify_peer);
         SSL* const session = tls_.emplace(socket_, context).native_handle();
-        // The certificate must name this host or address. Only a name is announced to the server.
+        // The certificate must name this host or address. TLS lets a client announce a host name (SNI) but
+        // not an address, and `error` is set if `host` is not an address.
         boost::asio::ip::make_address(host, error);
         if (SSL_set_min_proto_version(session, TLS1_2_VERSION) != 1 ||
             SSL_set1_host(session, host.c_str()) != 1 ||

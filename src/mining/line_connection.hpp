@@ -16,14 +16,14 @@ class LineConnection {
 public:
     struct Events {
         std::function<void()> on_open;
-        /// Nothing stands for a line over the limit.
+        /// Gets std::nullopt in place of a line that is over the limit.
         std::function<void(std::optional<std::string_view>)> on_line;
         /// The last event.
         std::function<void(const std::string& why)> on_lost;
     };
 
     virtual ~LineConnection() = default;
-    /// Queues `line`, and adds its end. No event comes during the call.
+    /// Queues `line` and an LF. It calls no event before it returns.
     virtual void send(std::string_view line) = 0;
 };
 

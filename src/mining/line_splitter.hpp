@@ -12,7 +12,7 @@ public:
     explicit LineSplitter(std::size_t longest) : longest_(longest) {}
 
     /// Calls `on_line` with each line that `bytes` completes, without its LF. A line over the limit is
-    /// skipped: it gives one call with nothing, as soon as it passes the limit.
+    /// skipped: `on_line` gets std::nullopt for it once, as soon as it passes the limit.
     template <class OnLine>
     void feed(std::string_view bytes, OnLine&& on_line) {
         while (!bytes.empty()) {

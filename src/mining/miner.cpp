@@ -10,12 +10,12 @@
 namespace noncegrid::mining {
 namespace {
 
-/// If the loop is this far behind, it is stuck on its output or nearly every hash is a share. Further ones
-/// would only fill the memory.
+/// The most shares that may wait for the loop; further ones are dropped, or they would fill the memory. It
+/// takes a blocked stdout, or a difficulty at which nearly every hash is a share, to get there.
 constexpr std::size_t kMostUndelivered = 1 << 14;
 
-/// The time is a digit even if only one is allowed, so that every slice has the same layout, and the same
-/// kernel.
+/// The time counts as part of the nonce even if the slice allows only one second. That gives every slice the
+/// same layout, so one compiled kernel serves them all.
 Request slice_request(const Work& work, const Slice& slice) {
     const Rolling rolling{.time = true, .version = work.version_mask != 0, .version_mask = work.version_mask};
     Puzzle puzzle = header_puzzle(slice.first.bytes(), Target::at_most(work.target), rolling);
@@ -26,7 +26,8 @@ Request slice_request(const Work& work, const Slice& slice) {
             Shard({0, rolling.per_second() * slice.seconds - 1}), goal};
 }
 
-/// Nothing to do: the second half of a range of one index.
+/// A request with no nonces, which makes the workers idle. A range can't be empty, so this is shard 2 of 2 of
+/// a range with one index.
 Request empty_request() {
     Request request = typical_request(0);
     request.shard = Shard({0, 0}, {2, 2});
@@ -91,7 +92,8 @@ Progress Miner::finish() {
 }
 
 void Miner::set_work(std::optional<Work> work) {
-    // Held until the search has the request, or it might start on the slice after this one first.
+    // The lock is held until `replace` has returned. Otherwise the engine could ask for the next slice, and
+    // start on it, before it has this one.
     const std::scoped_lock lock(mutex_);
     offer_ = work ? std::make_shared<Offer>(Offer{std::move(*work)}) : nullptr;
     if (offer_ && !block_started_) {
@@ -130,7 +132,7 @@ void Miner::take_solutions(const Request& request, std::span<const Solution> sol
     }
 }
 
-/// They are checked on the loop, so that this thread always keeps up with the workers.
+/// Shares are checked on the loop's thread, so that this thread always keeps up with the workers.
 void Miner::post_shares(const Cut& cut, std::span<const Solution> solutions) {
     if (solutions.empty()) {
         return;

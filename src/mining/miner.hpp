@@ -1,4 +1,5 @@
-// Keeps the engine's workers on the latest work, slice after slice, and brings their finds back to a loop.
+// Connects mining to the search engine. The miner turns the latest work into one search request after
+// another, and posts the solutions back to the event loop.
 #pragma once
 
 #include <atomic>
@@ -12,7 +13,8 @@
 
 namespace noncegrid::mining {
 
-/// A request of the shape that mining makes, and too hard to end: for choosing workers and their kernels.
+/// A request like those that mining makes, but too hard ever to end. Workers and their kernels are chosen for
+/// it before there is any real work.
 Request typical_request(std::uint32_t version_mask);
 
 class Miner {
@@ -24,19 +26,19 @@ public:
     Miner(const Miner&) = delete;
     Miner& operator=(const Miner&) = delete;
 
-    /// The workers drop what they have, and take this up, or wait.
+    /// The workers drop what they are doing and start on `work`. With std::nullopt, they wait.
     void set_work(std::optional<Work> work);
     /// Stops the workers for good, and says what they did.
     Progress finish();
 
 private:
-    /// One work that was set. It ends with its first find, unless it wants them all.
+    /// The work from one call of `set_work`. Unless it wants every find, its first find ends it.
     struct Offer {
         Work work;
         bool is_solved = false;
         bool is_used_up = false;
     };
-    /// The tag of a request.
+    /// Travels with a request as its tag, so that a solution can be traced to its work and its slice.
     struct Cut {
         std::shared_ptr<Offer> offer;
         Slice slice;
@@ -52,18 +54,21 @@ private:
     EventLoop& loop_;
     Notify notify_;
 
-    /// For the members down to `block_started_`, which the loop's thread shares with the one that waits.
+    /// Guards the members down to `block_started_`, which the loop's thread and `waiter_` both use.
     std::mutex mutex_;
     Slicer slicer_;
     std::shared_ptr<Offer> offer_;
-    /// Of the requests that have ended without a block since the last one.
+    /// The hashes spent on the current block by requests that ended without finding it.
     Index block_hashes_ = 0;
     std::optional<Clock::time_point> block_started_;
 
+    /// The shares that have been posted to the loop, and that it has not yet taken.
     std::atomic<std::size_t> undelivered_ = 0;
+    /// At most one progress report waits on the loop at a time.
     std::atomic<bool> progress_is_posted_ = false;
     Progress last_progress_;
     Search search_;
+    /// Runs `search_.wait`, and so all of the search's callbacks.
     std::jthread waiter_;
 };
 

@@ -11,11 +11,18 @@
 namespace noncegrid::mining {
 namespace {
 
-/// Asking now and then keeps the time fresh, and shows whether a node that holds a long poll is still there.
+/// How often to ask for a template. Even with a long poll, that keeps the header's time fresh and shows
+/// whether the node is still there.
 constexpr Seconds kRefreshWithLongPoll{30};
 constexpr Seconds kRefreshWithout{1};
 constexpr Seconds kLongestLongPoll{24 * 3600};
 
+/// The usual round is:
+///
+///   connect -> take_network -> refresh -> adopt -> offer -> (a find) -> submit -> take_verdict -> refresh
+///
+/// Beside it runs a long poll: a call for a template that the node answers only once the template has
+/// changed. A call that fails leads to `lose`, which pauses and then starts again at `connect`.
 class NodeFeed : public Feed {
 public:
     NodeFeed(NodeOptions options, EventLoop& loop, FeedEvents events)
@@ -89,8 +96,8 @@ private:
                              [this](const RpcReply& reply) { adopt(reply); });
     }
 
-    /// A poll is left open until the node answers it, since Bitcoin Core keeps a thread for one that is given
-    /// up.
+    /// A routine refresh leaves the long poll open. Bitcoin Core keeps a thread busy for each poll that is
+    /// abandoned.
     void long_poll() {
         Json request = template_request();
         request["longpollid"] = template_->long_poll_id;
@@ -147,7 +154,7 @@ private:
 
     void offer() {
         Work work = template_->work(options_.payout.script, options_.message);
-        // Bits that the node has set are its votes on new rules.
+        // Version bits that the node has set are its votes on new rules, so they must not vary.
         work.version_mask = options_.version_mask & ~work.header.version;
         work.deliver = [this, block = template_](const Find& find) {
             if (!solved_) {
@@ -217,13 +224,14 @@ private:
     /// Until a first template has come, a failure ends the run.
     bool has_worked_ = false;
     bool is_connected_ = false;
+    /// Counts refreshes and submissions, so that a long poll can tell whether its answer may be out of date.
     std::uint64_t refreshes_ = 0;
     Backoff reconnection_;
     Backoff rejection_;
-    /// The one call besides the long poll, or the wait before it.
+    /// The call in progress, apart from the long poll, or else the timer for the next one.
     Pending request_;
     Pending long_poll_;
-    /// The wait after a rejected block.
+    /// The pause after a rejected block. No work is offered until it ends.
     Pending resumption_;
 };
 

@@ -1,4 +1,5 @@
-// Mining blocks for a node, by getblocktemplate with long polling.
+// The feed for a Bitcoin node: it asks for a template of the next block, and submits the block once it is
+// solved.
 #pragma once
 
 #include "mining/address.hpp"
@@ -12,7 +13,7 @@ struct NodeOptions {
     /// If set, the file that holds the login. It is read for each call, since a node writes a new one at each
     /// start.
     std::string cookie_file;
-    /// With no networks, its script is taken as right for any.
+    /// Who gets the reward. A raw script lists no networks, and is then not checked against the node's.
     Address payout;
     std::string message;
     std::uint32_t version_mask = 0;

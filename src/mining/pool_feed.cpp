@@ -7,8 +7,8 @@
 namespace noncegrid::mining {
 namespace {
 
-/// A connection that has lasted this long, or has had a share accepted, was a good one: the pauses start
-/// over.
+/// After a connection that lasted this long, or had a share accepted, the pauses between tries start again
+/// from the shortest.
 constexpr Seconds kSteadyConnection{30};
 
 class PoolFeed : public Feed {
@@ -85,7 +85,7 @@ private:
         const Seconds pause = next_pause();
         notify_(Severity::warning,
                 fmt::format("{}: {}; trying again in {}", name(), why, format_duration(pause)));
-        // A port that the pool sent us to holds for one connection.
+        // Go back to the user's port. One that the pool redirected us to holds for one connection only.
         reconnect(options_.server.url.port, pause);
     }
 
@@ -106,7 +106,7 @@ private:
     /// The wait for the pool's next sign of life, or for our next try.
     Pending timer_;
     Backoff backoff_;
-    /// The latest login. Until there is one, a failure ends the run.
+    /// The time of the latest login. Until there has been one, a failure ends the run.
     std::optional<Clock::time_point> logged_in_at_;
 };
 

@@ -1,4 +1,4 @@
-// Mining shares for a Stratum v1 pool: keeps a connection to it, for as long as the run lasts.
+// The feed for a pool. It connects, watches for silence and reconnects; `Stratum` does the talking.
 #pragma once
 
 #include "mining/stratum.hpp"

@@ -8,7 +8,7 @@
 namespace noncegrid::mining {
 namespace {
 
-/// When the time is up, what has been sent already gets this long to be answered.
+/// When the time is up, blocks and shares that are already sent get this long to be answered.
 constexpr Seconds kLastAnswers{2};
 
 class MiningRun {
@@ -57,7 +57,8 @@ private:
         observer_.on_progress(outcome_.tally);
     }
 
-    /// Of a burst of jobs, only the last reaches the workers.
+    /// The work is passed on by a later event, so that of several jobs that arrive together only the last
+    /// reaches the workers.
     void take_work(std::optional<Work> work) {
         next_work_ = std::move(work);
         if (next_work_ && !first_work_) {

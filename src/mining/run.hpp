@@ -13,7 +13,7 @@ struct Tally {
     /// The stale ones included.
     std::uint64_t rejected = 0;
     std::uint64_t stale = 0;
-    /// The hashes that the accepted ones take on average.
+    /// How many hashes it takes, on average, to find the accepted blocks or shares.
     double proved_hashes = 0;
     /// Since the first work came.
     Seconds elapsed{0};
@@ -25,7 +25,7 @@ struct Tally {
 struct MiningPlan {
     FeedMaker feed;
     Workforce workforce;
-    /// It ends once so many blocks or shares are accepted, or after so long.
+    /// The run ends once `goal` blocks or shares have been accepted, or at the time limit.
     std::optional<std::uint64_t> goal;
     std::optional<Seconds> time_limit;
 };
@@ -34,7 +34,7 @@ struct MiningObserver {
     std::function<void(const Result&)> on_result;
     /// Ten times a second.
     std::function<void(const Tally&)> on_progress;
-    /// On any thread; the others are called on the one that runs the loop.
+    /// Called on any thread. The other two are called on the loop's.
     Notify notify;
 };
 
@@ -46,7 +46,7 @@ struct MiningOutcome {
     std::exception_ptr failure;
 };
 
-/// Runs `loop`, which serves for this one run.
+/// Runs `loop` until the mining ends. The loop can't be used again.
 MiningOutcome mine(Engine& engine, EventLoop& loop, MiningPlan plan, const MiningObserver& observer,
                    const std::stop_token& stop);
 

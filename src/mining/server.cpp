@@ -14,7 +14,8 @@ namespace {
 
 constexpr std::size_t kLongestServerText = 400;
 
-/// A password such as "x" is hidden only where it stands alone, or every word with an x would give it away.
+/// Replaces `secret` with ***. One of up to 3 bytes is replaced only as a whole word: for the password "x",
+/// "e***tranonce" would give it away.
 void hide(std::string& text, std::string_view secret) {
     const auto is_in_word = [&](std::size_t at) {
         return at < text.size() && std::isalnum(static_cast<unsigned char>(text[at])) != 0;
@@ -86,6 +87,7 @@ Url parse_url(std::string_view text) {
 std::string server_text(std::string_view text, std::string_view password) {
     std::string shown(text);
     hide(shown, password);
+    // Inside JSON, a password with a quote or a backslash is spelled differently.
     const std::string as_json = json_line(password);
     if (const std::string_view escaped(as_json.data() + 1, as_json.size() - 2); escaped != password) {
         hide(shown, escaped);

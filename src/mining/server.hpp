@@ -1,4 +1,4 @@
-// A node or a pool as the user names it, and what is common to talking with either.
+// The address and the login of a node or a pool, and helpers for talking to either.
 #pragma once
 
 #include <algorithm>
@@ -34,11 +34,12 @@ struct Server {
     /// A server that is silent for this long counts as lost.
     Seconds timeout{180};
 
-    /// Making a connection and logging in should not take as long as waiting for work may.
+    /// Connecting and logging in get less time, since a working server answers those at once.
     Seconds login_timeout() const { return std::min(timeout, Seconds(20)); }
 };
 
-/// A server's words, fit to be shown: without `password`, of bounded length, and with no control codes.
+/// A server's words, made safe to show: `password` is hidden, the length is limited, and control codes are
+/// escaped.
 std::string server_text(std::string_view text, std::string_view password);
 
 /// The pauses between tries, which double from half a second to half a minute.

@@ -6,11 +6,13 @@
 
 namespace noncegrid::mining {
 
-/// A slice then lasts seconds even on several GPUs, and its time stays near the clock's.
+/// The most values of the header's time in one slice. 60 * 2^32 headers keep even several GPUs busy for
+/// seconds, and the time stays near the clock's.
 constexpr std::uint64_t kSliceSeconds = 60;
 constexpr std::size_t kWorksRemembered = 1024;
 
 Slicer::Cursor& Slicer::cursor_for(const Work& work) {
+    // Work with the same parent block and the same transactions gives the same headers.
     const Bytes key = work.header.previous + work.merkle_root(Bytes(work.extranonce_bytes, '\0'));
     const auto [found, is_new] = cursors_.try_emplace(key, Cursor{.extranonce = slices_});
     if (is_new) {
@@ -26,6 +28,7 @@ Slicer::Cursor& Slicer::cursor_for(const Work& work) {
 std::optional<Slice> Slicer::next(const Work& work) {
     Cursor& cursor = cursor_for(work);
     const std::size_t counted_bytes = std::min<std::size_t>(work.extranonce_bytes, 8);
+    // The round is over once it has taken all 256^counted_bytes extranonces.
     if (counted_bytes < 8 && cursor.taken_in_round >> 8 * counted_bytes != 0) {
         cursor.taken_in_round = 0;
         cursor.earliest_time = cursor.first_unused_time;

@@ -11,7 +11,7 @@
 namespace noncegrid::mining {
 namespace {
 
-/// The ids of our requests. Shares count up from the last.
+/// The ids of our requests. The first share has the id kFirstShare, and each later one the next number.
 enum RequestId : std::uint64_t {
     kConfigure = 1,
     kSubscribe,
@@ -43,7 +43,7 @@ void Stratum::warn(const std::string& text) {
 }
 
 void Stratum::open() {
-    // Some pools never answer a method that they don't know, so nothing waits for this one.
+    // We don't wait for the answer to this, because some pools never answer a method that they don't know.
     if (options_.version_mask != 0) {
         request(
             kConfigure, "mining.configure",
@@ -69,7 +69,8 @@ std::optional<Redirect> Stratum::receive(std::optional<std::string_view> line) {
             return std::nullopt;
         }
         const Json object = parse_json_object(*line);
-        // Written anew, so that a password in it has the one spelling that gets hidden.
+        // JSON can spell a password in many ways. The object is written out again, so that it has the
+        // spelling that `shown` hides.
         events_.notify(Severity::debug, "from the pool: " + shown(json_line(object)));
         const JsonField message(object, "the line");
         if (message["method"]) {
@@ -152,7 +153,7 @@ void Stratum::offer() {
     work.version_mask = (work.header.version & link_.version_mask) == 0 ? link_.version_mask : 0;
     work.deliver = [this, epoch = epoch_, name = link_.job->name,
                     mask = work.version_mask](const Find& find) {
-        // A mask that has narrowed since holds at once.
+        // If the pool has narrowed its mask since, a find that uses a withdrawn bit can't be sent.
         if (epoch == epoch_ && (find.header.version & mask & ~link_.version_mask) == 0) {
             submit(name, mask & link_.version_mask, find);
         }
@@ -162,7 +163,8 @@ void Stratum::offer() {
 }
 
 void Stratum::submit(const std::string& job, std::uint32_t version_mask, const Find& find) {
-    // Shares that were found before the wait began are still sent, unless nearly every hash is one.
+    // Mining pauses at kMostUnansweredShares, but shares found by then still arrive here. They are sent up to
+    // this second limit, which is reached only if nearly every hash is a share.
     if (link_.unanswered.size() >= 4 * kMostUnansweredShares) {
         return;
     }
@@ -173,7 +175,7 @@ void Stratum::submit(const std::string& job, std::uint32_t version_mask, const F
         params.push_back(hex32(find.header.version & version_mask));
     }
     const std::uint64_t id = kFirstShare + shares_sent_++;
-    // The coinbase may be large, and a share's result does not show it.
+    // The copy leaves out the coinbase, which may be large and is not shown for a share.
     link_.unanswered[id] = {.find = {.header = find.header, .hash = find.hash, .target = find.target},
                             .job = shown(job)};
     request(id, "mining.submit", json_line(params));

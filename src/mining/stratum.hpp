@@ -1,4 +1,10 @@
-// A miner's side of Stratum v1, with no network in it: lines come in, and lines, work and results go out.
+// A miner's side of Stratum v1, the protocol of mining pools. It has no network code: lines come in, and
+// lines, work and results go out.
+//
+//   we send      mining.subscribe   the answer has the extranonce
+//   we send      mining.authorize   the login
+//   it sends     mining.notify      a job, whenever it likes
+//   we send      mining.submit      for each share; the answer accepts or refuses it
 #pragma once
 
 #include <map>
@@ -38,7 +44,7 @@ public:
     void open();
     /// Ends the connection's work. Returns how many shares were left unanswered.
     std::size_t close();
-    /// Nothing stands for a line that was too long. A line that makes no sense is skipped with a warning.
+    /// `line` is std::nullopt if it was too long. A line that makes no sense is skipped with a warning.
     /// Throws UselessConnection, or ResourceError if the login is refused.
     std::optional<Redirect> receive(std::optional<std::string_view> line);
 
@@ -48,7 +54,7 @@ public:
     bool awaits_result() const { return !link_.unanswered.empty(); }
 
 private:
-    /// All that is forgotten with a connection.
+    /// The state of one connection, which is reset when that closes.
     struct Link {
         Extranonce extranonce;
         double difficulty = 1;
@@ -80,7 +86,8 @@ private:
     FeedEvents events_;
     std::function<void(std::string_view)> send_;
     Link link_;
-    /// Rises whenever all jobs so far become void.
+    /// Rises whenever the pool stops taking shares for the jobs so far. A find from an earlier epoch is not
+    /// sent.
     std::uint64_t epoch_ = 0;
     std::uint64_t shares_sent_ = 0;
     std::uint64_t signs_of_life_ = 0;

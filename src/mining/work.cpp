@@ -6,12 +6,13 @@
 namespace noncegrid::mining {
 namespace {
 
-/// The shortest script that pushes `height`, as BIP 34 demands.
+/// The shortest script that pushes `height`, as BIP 34 demands. 0 to 16 have opcodes of their own: 13 is 5d,
+/// but 17 is 01 11.
 Bytes height_push(std::uint32_t height) {
     if (height <= 16) {
         return little_endian(height == 0 ? 0 : 0x50 + height, 1);
     }
-    // The top bit of the last byte is a sign, so 128 takes two bytes.
+    // The top bit of the last byte is a sign, so 128 takes two bytes: 02 80 00.
     return script_push(little_endian(height, std::bit_width(height) / 8 + 1));
 }
 
@@ -30,7 +31,8 @@ std::uint32_t later_time(std::uint32_t time, std::uint32_t seconds) {
 }
 
 std::vector<Bytes> merkle_branches(std::vector<Bytes> ids) {
-    // At each level of the tree, `ids` holds all but the first hash, which depends on the coinbase.
+    // Each pass goes one level up the tree. `ids` holds that level's hashes, except the first, which depends
+    // on the coinbase. A last hash without a partner is paired with itself.
     std::vector<Bytes> branches;
     while (!ids.empty()) {
         branches.push_back(ids[0]);
@@ -51,6 +53,10 @@ void set_coinbase(Work& work, std::uint32_t height, ByteView message, std::vecto
                                     .sequence = 0xfffffffe,
                                     .lock_time = height == 0 ? 0 : height - 1}
                                .bytes();
+    // The coinbase is cut around the extranonce, which is the last 8 bytes of `start`:
+    //
+    //   version, input | height, 08 | extranonce | message | sequence, outputs, lock time
+    //   <--------- front --------->                <--------------- back --------------->
     const std::size_t back = Coinbase::kScriptOffset + start.size();
     work.coinbase_front = coinbase.substr(0, back - kOwnExtranonceBytes);
     work.extranonce_bytes = kOwnExtranonceBytes;

@@ -1,8 +1,9 @@
-// What a chain, a node or a pool asks a miner to try, and how that is cut into jobs that never overlap.
+// Work is what a chain, a node or a pool asks a miner to try: all the parts from which it builds headers.
 //
 //   coinbase = front + extranonce + back  -> its hash, then each branch ->  merkle root  ->  header
 //
-// The header's nonce has only 2^32 values, so a miner also varies the time, and then the extranonce.
+// The header's nonce has only 2^32 values, so a miner also varies the time, and then the extranonce: some
+// free bytes in the coinbase, the transaction that pays the miner.
 #pragma once
 
 #include <functional>
@@ -20,7 +21,7 @@ struct Find {
     Bytes extranonce;
     /// Without its witness.
     Bytes coinbase;
-    /// As it is printed.
+    /// In the byte order in which it is printed, zeros first.
     Digest hash;
     Digest target;
     /// For a block: the hashes and the time since the block before.
@@ -29,11 +30,13 @@ struct Find {
 };
 
 struct Work {
+    /// Which of the solutions to deliver.
     enum class Wanted {
         /// The first in the order of trying, so that the count of tries is exact.
         first_in_order,
         /// One, as soon as any worker has it.
         first_found,
+        /// All of them, as a pool wants.
         every,
     };
 
@@ -49,6 +52,7 @@ struct Work {
     std::vector<Bytes> branches;
     Digest target;
     Wanted wanted = Wanted::every;
+    /// Hands a find back to the feed that made this work.
     std::function<void(const Find&)> deliver;
 
     Bytes coinbase(ByteView extranonce) const { return coinbase_front + Bytes(extranonce) + coinbase_back; }
@@ -58,7 +62,8 @@ struct Work {
 /// `time` plus `seconds`, or else the last time that a header's 32 bits can hold.
 std::uint32_t later_time(std::uint32_t time, std::uint32_t seconds);
 
-/// The branches for a block whose transactions after the coinbase have these ids.
+/// The branches for a block whose transactions after the coinbase have these ids. For the ids a, b and c they
+/// are a and H(b + c), since the root is H(H(coinbase + a) + H(b + c)).
 std::vector<Bytes> merkle_branches(std::vector<Bytes> ids);
 
 inline constexpr std::size_t kOwnExtranonceBytes = 8;

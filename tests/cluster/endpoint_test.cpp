@@ -34,7 +34,8 @@ TEST(ServerUrl, RefusesALoginWithoutRepeatingIt) {
     }
 }
 
-// An Endpoint opens no socket, and a Connection can be made from nothing else.
+// These hosts are never contacted: an Endpoint opens no socket. Every Connection needs one, so this rule
+// covers them all.
 TEST(Endpoint, BeyondLoopbackNeedsTlsAndCredentialsOrInsecure) {
     const Credentials login{"me", "secret"};
     for (const std::string host : {"192.0.2.1", "head.invalid", "127.0.0.1.invalid", "localhost.invalid",

@@ -126,7 +126,8 @@ TEST_F(Cluster, CountsOnceWhatAStoppedWorkerReportsLate) {
     await_progress(controller);
     sleeper.signal(SIGSTOP);
     require_unfinished(controller);
-    // It is "not ready" until the sleeper's lease is given away, so that the search can't end meanwhile.
+    // The stand-in scans nothing until the sleeper's lease is given away, so that the search can't end before
+    // that.
     const rig::InnerWorker stand_in(server_.endpoint(), [&](const auto& messages, const Lease& lease,
                                                             const auto& stop) {
         const bool released = testing::Value(controller.err(), testing::ContainsRegex("is late|has left"));

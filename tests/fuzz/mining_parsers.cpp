@@ -13,7 +13,7 @@
 namespace noncegrid {
 namespace {
 
-/// Any work can be sliced, and its first header is a find once every hash wins.
+/// Checks that `work` can be sliced, and makes a find of its first header by letting every hash win.
 mining::Find first_find(mining::Work work) {
     const mining::Slice slice = mining::Slicer(0).next(work).value();
     require(slice.seconds > 0 && slice.extranonce.size() == work.extranonce_bytes);
@@ -58,7 +58,8 @@ void fuzz_block_template(ByteView json) {
             mining::parse_block_template(mining::parse_json_object(json), "main");
         require(block.block(first_find(block.work("Q", "message"))).ends_with(block.transactions));
     } catch (const mining::UnminableTemplate&) {
-        // It may name a rule in the node's own words, which the feed makes safe.
+        // Not passed on to the check of error texts: it may quote the node, and only the feed makes that safe
+        // to show.
     }
 }
 
@@ -68,8 +69,8 @@ void fuzz_chain_line(ByteView line) {
             mining::chain_line(block));
     mining::Chain chain;
     chain.add(block);
-    // The fuzzer can't mine, but it can change the time that the block took, which the next one's bits
-    // follow.
+    // The fuzzer can't mine a block. But `took_us` is not sealed by its own block, so it can vary that in a
+    // seed, and the next block's bits depend on it.
     require(chain.draft({}, mining::kDefaultRule, 0).work().target.count_ones() > 0);
 }
 

@@ -66,7 +66,7 @@ void fuzz_checkpoint_file(ByteView file) {
     decode_checkpoint(file);
 }
 
-/// Signs the body, so that the fuzzer gets past the checksum, and resumes searches from it.
+/// Adds a right checksum, which the fuzzer could not guess, and then resumes a search from the checkpoint.
 void fuzz_checkpoint_body(ByteView body) {
     const auto [description, state] = decode_checkpoint(
         "noncegrid-checkpoint 1 " + openssl_hash(HashKind::sha256, body).hex() + "\n" + Bytes(body));
@@ -78,7 +78,7 @@ void fuzz_checkpoint_body(ByteView body) {
         job.messages.validate();
     }
 
-    // The body's length picks the queue.
+    // One prefix and two use different work queues, and the body's length picks which is tested.
     job.messages.prefixes.resize(1 + body.size() % 2, "de");
     const Shard shard(range_from(job, 0));
     Engine()
@@ -91,7 +91,8 @@ void fuzz_checkpoint_body(ByteView body) {
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
     using namespace noncegrid;
-    // tools/fuzz seeds these by their first characters, from '0' on.
+    // An input that starts with '0' goes to the first, '1' to the second, and so on. The seeds in tools/fuzz
+    // depend on this order.
     constexpr std::array parsers{
         fuzz_hex,          fuzz_number,         fuzz_duration,   fuzz_hex_ends,        fuzz_threshold,
         fuzz_compact_bits, fuzz_shard,          fuzz_text,       fuzz_checkpoint_file, fuzz_checkpoint_body,

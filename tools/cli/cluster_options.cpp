@@ -10,7 +10,8 @@ namespace {
 constexpr const char* kCredentialsVariable = "NONCEGRID_CREDENTIALS";
 
 cluster::Credentials read_credentials_file(const std::string& path) {
-    // An error about the file would repeat its name, and this one holds the password.
+    // This is the credentials' JSON, given in place of a file's name. The usual error would quote it,
+    // password and all.
     if (trim(path).starts_with('{')) {
         throw InputError(std::string("give a file's name; the content itself can go in ") +
                          kCredentialsVariable);

@@ -1,4 +1,4 @@
-// noncegrid mine
+// noncegrid mine: chooses the hardware and the feed, runs the mining, and writes the report.
 #include <unistd.h>
 
 #include <deque>
@@ -21,7 +21,7 @@ namespace {
 /// A longer run's report shows its last blocks.
 constexpr std::size_t kMostBlocksReported = 100'000;
 
-/// The page is written at the end, which is too late to learn that it can't be.
+/// The report is written when the run ends, so a bad path is refused before it starts.
 void check_report_path(const Arguments& arguments, const std::string& path) {
     namespace fs = std::filesystem;
     const auto resolved = [](const std::string& name) { return fs::weakly_canonical(fs::absolute(name)); };
@@ -59,7 +59,8 @@ int run_mine(const Arguments& arguments) {
     }
     const MiningChoice choice = read_mining_choice(arguments);
 
-    // The process ends without destroying these two, which would wait for a compilation or for a name server.
+    // These are static so that they are never destroyed: the process leaves without running destructors.
+    // Theirs would wait for a kernel to compile, or for a name server to answer.
     static Machine machine;
     static mining::EventLoop loop;
     const Request typical = mining::typical_request(choice.version_mask);

@@ -1,4 +1,5 @@
-// What mine shows: a table and a live line on a terminal, a plain line a result in a pipe, or JSON records.
+// What `mine` shows: a table and a live line on a terminal, one plain line for each result in a pipe, or JSON
+// records.
 #pragma once
 
 #include <set>
@@ -21,7 +22,8 @@ public:
     /// The summary record, or else the closing sentences.
     void close(const mining::MiningOutcome& outcome, std::string_view backend) const;
 
-    /// Paragraphs in plain words: what was proved, and what this machine's rate would do in Bitcoin.
+    /// Paragraphs in plain words: what was mined, and how long this machine would need for a real Bitcoin
+    /// block.
     std::vector<std::string> closing_words(const mining::Tally& tally) const;
 
 private:
@@ -32,12 +34,14 @@ private:
     const MiningChoice& choice_;
     Form form_;
     bool has_headings_ = false;
+    /// The GPUs whose joining has been logged.
     std::set<std::string> devices_;
-    /// The last result's, to count the tries for the next block from.
+    /// The live line shows the tries since the last result, which is the difference of these two.
     Index hashes_at_last_result_ = 0;
     Index hashes_ = 0;
     /// The tries that the accepted blocks took.
     double block_hashes_ = 0;
+    /// Without a terminal the live line is logged instead, at intervals that double.
     Seconds next_log_line_{10};
 };
 

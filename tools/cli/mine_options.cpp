@@ -14,7 +14,8 @@
 namespace noncegrid::cli {
 namespace {
 
-/// An option that has no meaning here is a sign that the user expects something that won't happen.
+/// Refuses the options of another kind of mining, such as --shares without a pool. Ignoring them would hide
+/// the user's mistake.
 void refuse_foreign_options(const Arguments& arguments, MiningFor whom) {
     const auto only_for = [&](bool fits, std::string_view where, std::initializer_list<const char*> names) {
         for (const char* name : names) {

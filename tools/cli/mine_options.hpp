@@ -16,14 +16,14 @@ struct MiningChoice {
     MiningFor whom = MiningFor::own_chain;
     mining::FeedMaker feed;
     std::uint32_t version_mask = 0;
-    /// Of a chain of our own: its rule, and the blocks that it has already.
+    /// Only for a chain of our own: its difficulty rule, and how many blocks its file held at the start.
     mining::DifficultyRule rule;
     std::uint32_t earlier_blocks = 0;
 };
 
 std::vector<OptionGroup> mining_options();
 
-/// Opens and checks the chain file, if there is one, but no connection.
+/// Opens and checks the chain file, if there is one. It does not connect to a server.
 MiningChoice read_mining_choice(const Arguments& arguments);
 
 }  // namespace noncegrid::cli

@@ -15,14 +15,15 @@
 namespace noncegrid::cli {
 namespace {
 
-/// The time to say goodbye. A thread that is compiling or connecting is not waited for beyond it.
+/// After a signal, the worker gets this long to tell its controllers that it is leaving. Then the process
+/// ends, even if a thread is still compiling or connecting.
 constexpr Seconds kWorkerFarewell{0.3};
 
-/// What the controller is told of the devices, which it takes for one.
+/// Describes all the devices as one back end, which is how a controller sees a worker.
 std::function<BackendInfo(HashKind)> describer(const std::vector<OpenBackend>& devices) {
     const BackendInfo first = devices[0].backend->info(HashKind::sha256);
-    // A GPU is the same for every hash. A CPU's engine is not, and a spare back end to ask costs next to
-    // nothing.
+    // A GPU's description is the same for every hash. A CPU's engine depends on the hash, so we open a spare
+    // back end to ask, which is cheap.
     const BackendOpener spare = first.kind == "cuda" ? nullptr : devices[0].reopen;
     return [first, spare, count = devices.size()](HashKind hash) {
         BackendInfo info = spare ? spare()->info(hash) : first;
