@@ -126,7 +126,8 @@ void Assignment::serve(const std::stop_token& stop) {
     const HashKind hash = messages->hash;
     const BackendInfo info = settings_.describe(hash);
     settings_.notify(Severity::info,
-                     fmt::format("joined search {}: {} on {}", search_, traits(hash).name, info.engine));
+                     fmt::format("joined search {}, hashing {} on {}", search_, traits(hash).name,
+                                 info.kind == "cuda" ? info.engine : "the CPU"));
     {
         const std::scoped_lock lock(mutex_);
         ready_ = {Status::Kind::ready, info.engine, static_cast<std::uint64_t>(info.first_lease)};

@@ -35,7 +35,7 @@ public:
         if (connection_.was_denied()) {
             throw ResourceError(
                 connection_.url() +
-                " does not let these credentials post a job; a search needs the controller's");
+                " does not let these credentials post a job; a search needs the file controller.json");
         }
         const Bytes announcement = encode(announce(job));
         SearchStore store(connection_, search_, std::move(job));

@@ -69,7 +69,7 @@ void RemoteWorker::await_report(std::unique_lock<std::mutex>& lock, ByteView ord
         if (unanswered * kHeartbeat >= kLongestSilence) {
             farewell_ = "it does not answer";
         } else if (Clock::now() - start > kLongestLease) {
-            farewell_ = "its lease takes too long";
+            farewell_ = "it takes too long over its piece of the work";
         }
     }
     if (!settled()) {

@@ -119,7 +119,7 @@ private:
             Assignment& assignment = *entry->second;
             assignment.require_sound();
             if (Clock::now() - assignment.last_heard() > kSearchSilence) {
-                assignment.end("its controller is silent");
+                assignment.end("the process that runs it has gone silent");
                 dropped.push_back(std::move(assignments_.extract(entry++).mapped()));
             } else {
                 ++entry;

@@ -112,7 +112,7 @@ Bytes segwit_script(std::string_view prefix, std::string_view data) {
     const std::size_t size = program.size();
     const bool size_fits = version == 0 ? size == 20 || size == 32 : size >= 2 && size <= 40;
     if (version > 16 || !size_fits || pending_bits > 4 || pending != 0) {
-        throw InputError("it holds no valid witness program");
+        throw InputError("it is malformed: its version or its length is not one that can be paid");
     }
     // OP_0 is the byte 0, and OP_1 to OP_16 are 0x51 to 0x60.
     return little_endian(version == 0 ? 0 : 0x50 + version, 1) + script_push(program);

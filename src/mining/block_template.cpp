@@ -72,7 +72,7 @@ void read_transactions(BlockTemplate& block, const JsonField& fields) {
         const Bytes whole_hash = double_sha256(data);
         ids.push_back(transaction["txid"] ? transaction["txid"].printed_hash() : whole_hash);
         if (ids.back() != whole_hash && block.witness_commitment.empty()) {
-            throw InputError("a transaction has a witness, but 'default_witness_commitment' is missing");
+            throw InputError("it has a segwit transaction, but 'default_witness_commitment' is missing");
         }
         block.transactions += data;
         if (block.transactions.size() > kMaxBlockBytes) {

@@ -35,8 +35,11 @@ std::string chain_line_start(std::uint32_t height) {
 }  // namespace
 
 std::string DifficultyRule::describe() const {
-    return fixed_bits != 0 ? fmt::format("the fixed bits {:08x}", fixed_bits)
-                           : "a block every " + format_duration(block_time);
+    if (fixed_bits == 0) {
+        return "a block every " + format_duration(block_time);
+    }
+    return fmt::format("a fixed difficulty of {:.1f} bits (--bits {:08x})",
+                       difficulty_in_bits(expand_compact_bits(fixed_bits)), fixed_bits);
 }
 
 Work ChainBlock::work() const {

@@ -21,6 +21,10 @@ double expected_hashes(const Digest& target) {
     return 0x1p256 / (number_of(target) + 1);
 }
 
+double difficulty_in_bits(const Digest& target) {
+    return std::log2(expected_hashes(target));
+}
+
 Digest share_target(double difficulty) {
     const double number = std::clamp(kTargetOfDifficultyOne / difficulty, 1.0, kHighestTarget);
     Digest target = Digest::filled(32, 0);

@@ -13,6 +13,9 @@ double number_of(const Digest& target);
 /// How many hashes it takes, on average, to meet `target`.
 double expected_hashes(const Digest& target);
 
+/// The same as a number of zero bits: 20 if it takes 2^20 hashes.
+double difficulty_in_bits(const Digest& target);
+
 /// Between a target and a difficulty on the scale of Bitcoin and its pools. Difficulty 1 is the target of the
 /// compact bits 1d00ffff, and doubling the difficulty halves the target. `difficulty` is above zero.
 Digest share_target(double difficulty);

@@ -110,8 +110,7 @@ std::optional<Request> Miner::next_request() {
     std::optional<Slice> slice = slicer_.next(offer_->work);
     if (!slice) {
         offer_->is_used_up = true;
-        notify_(Severity::warning,
-                "every extranonce and time that this work allows is used up; waiting for new work");
+        notify_(Severity::warning, "every header that this work allows has been tried; waiting for new work");
         return std::nullopt;
     }
     Request request = slice_request(offer_->work, *slice);

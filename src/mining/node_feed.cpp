@@ -130,7 +130,8 @@ private:
         } catch (const UnminableTemplate& error) {
             throw InputError(fmt::format("can't mine for {}: {}", rpc_.name(), rpc_.shown(error.what())));
         } catch (const InputError& error) {
-            return lose({.why = std::string("its template makes no sense: ") + error.what()});
+            return lose(
+                {.why = std::string("its description of the next block makes no sense: ") + error.what()});
         }
         if (!std::exchange(is_connected_, true)) {
             events_.notify(Severity::info,

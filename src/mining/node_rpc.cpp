@@ -44,7 +44,9 @@ RpcReply NodeRpc::read_reply(const HttpReply& reply) const {
         return {failure, reply.body};
     }
     if (reply.status == 401 && (cookie_file_.empty() || !expects_restarts_)) {
-        throw ResourceError(name() + " refused the login (HTTP 401)");
+        throw ResourceError(
+            name() +
+            " refused the login (HTTP 401); it needs its --cookie FILE, or its --user and --password");
     }
     try {
         const auto message = std::make_shared<const Json>(parse_json_object(reply.body));

@@ -34,12 +34,12 @@ TEST(Address, RefusesEachFaultOfASegwitAddress) {
         {"bc1p0xlxvlhemja6c4dqv22uapctqupfhlxm9h8z3k2e72q4k9hcz7vqh2y7hd", "checksum"},
         {"bc1qw508d6qejxtdg4y5r3zarvary0c5xw7kemeawh", "checksum"},
         {"bc1p38j9r5y49hruaue7wxjce0updqjuyyx0kh56v8s25huc6995vvpql3jow4", "'o'"},
-        {"BC130XLXVLHEMJA6C4DQV22UAPCTQUPFHLXM9H8Z3K2E72Q4K9HCZ7VQ7ZWS8R", "witness program"},
-        {"bc1pw5dgrnzv", "witness program"},
-        {"BC1QR508D6QEJXTDG4Y5R3ZARVARYV98GJ9P", "witness program"},
+        {"BC130XLXVLHEMJA6C4DQV22UAPCTQUPFHLXM9H8Z3K2E72Q4K9HCZ7VQ7ZWS8R", "malformed"},
+        {"bc1pw5dgrnzv", "malformed"},
+        {"BC1QR508D6QEJXTDG4Y5R3ZARVARYV98GJ9P", "malformed"},
         {"tb1p0xlxvlhemja6c4dqv22uapctqupfhlxm9h8z3k2e72q4k9hcz7vq47Zagq", "case"},
-        {"bc1p0xlxvlhemja6c4dqv22uapctqupfhlxm9h8z3k2e72q4k9hcz7v07qwwzcrf", "witness program"},
-        {"tb1p0xlxvlhemja6c4dqv22uapctqupfhlxm9h8z3k2e72q4k9hcz7vpggkg4j", "witness program"},
+        {"bc1p0xlxvlhemja6c4dqv22uapctqupfhlxm9h8z3k2e72q4k9hcz7v07qwwzcrf", "malformed"},
+        {"tb1p0xlxvlhemja6c4dqv22uapctqupfhlxm9h8z3k2e72q4k9hcz7vpggkg4j", "malformed"},
         {"bc1gmk9yu", "checksum"}};
     for (const auto& [address, fault] : faults) {
         EXPECT_THAT(address_complaint(address), HasSubstr(fault)) << address;

@@ -45,17 +45,21 @@ int init_cluster(const Arguments& arguments) {
 }  // namespace
 
 Command cluster_command() {
-    const Command init{
-        .name = "init",
-        .summary = "Write a NATS server's configuration, and credentials for the controller and the workers",
-        .example = "noncegrid cluster init cluster --host head",
-        .input = {"DIR", "The folder for the files; none that exists is replaced"},
-        .groups = {{"Options",
-                    {{"host", "LIST",
-                      "The server's names and addresses in clients' URLs (default: this machine's name)"},
-                     {"workers", "LIST", "A login for each of these names (default: worker)"}}}},
-        .run = init_cluster};
-    return {.name = "cluster", .summary = "Set up a cluster", .example = init.example, .subcommands = {init}};
+    const Command init{.name = "init",
+                       .summary = "Write a NATS server's configuration, and logins for searches and workers",
+                       .example = "noncegrid cluster init cluster --host head",
+                       .input = {"DIR", "The folder for the files; existing files are never replaced"},
+                       .groups = {{"Options",
+                                   {{"host", "LIST",
+                                     "The names or addresses by which other machines reach the server, with "
+                                     "commas between (default: this machine's name)"},
+                                    {"workers", "LIST",
+                                     "Make a worker's login for each of these names (default: worker)"}}}},
+                       .run = init_cluster};
+    return {.name = "cluster",
+            .summary = "Set up a cluster, to run one search on many machines",
+            .example = init.example,
+            .subcommands = {init}};
 }
 
 }  // namespace noncegrid::cli

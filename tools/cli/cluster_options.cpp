@@ -35,10 +35,12 @@ cluster::Credentials read_credentials(const Arguments& arguments) {
 
 OptionGroup cluster_options() {
     return {"Cluster",
-            {{"nats", "URL", "The cluster's NATS server: nats://HOST[:PORT] or tls://HOST[:PORT]"},
+            {{"nats", "URL",
+              "The NATS message server that links a search to its workers: nats://HOST[:PORT] or "
+              "tls://HOST[:PORT]"},
              {"credentials", "FILE",
               "A login from 'noncegrid cluster init' (or its content in NONCEGRID_CREDENTIALS)"},
-             {"insecure", "", "Allow a server beyond loopback without TLS or a login"}}};
+             {"insecure", "", "Allow a server on another machine without TLS or a login"}}};
 }
 
 std::optional<cluster::Endpoint> read_endpoint(const Arguments& arguments) {

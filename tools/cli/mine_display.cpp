@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
 #include "experiments/mining_report.hpp"
@@ -20,11 +19,8 @@ using mining::Result;
 /// The compact target of Bitcoin's blocks on 19 June 2025.
 constexpr std::uint32_t kRealBitcoinBits = 0x17023a04;
 constexpr Seconds kLongestMiningLogInterval{600};
-constexpr std::size_t kHashColumn = 20;
-
-double difficulty_in_bits(const Digest& target) {
-    return std::log2(mining::expected_hashes(target));
-}
+constexpr std::size_t kBlockHashColumn = 20;
+constexpr std::size_t kShareHashColumn = 28;
 
 std::string counted(std::uint64_t count, std::string_view thing) {
     return fmt::format("{} {}{}", count, thing, count == 1 ? "" : "s");
@@ -39,10 +35,20 @@ std::string marked_hash(const Digest& hash, std::size_t width) {
                        in_colour ? "\x1b[0m" : "]", digits.substr(zeros));
 }
 
+std::string answer_word(const Result& result) {
+    return result.answer == Result::Answer::accepted ? "accepted"
+           : result.answer == Result::Answer::stale  ? "stale"
+                                                     : "rejected";
+}
+
 std::string answer_in_words(const Result& result) {
-    return result.answer == Result::Answer::accepted
-               ? "accepted"
-               : (result.answer == Result::Answer::stale ? "stale: " : "rejected: ") + result.reason;
+    return answer_word(result) + (result.answer == Result::Answer::accepted ? "" : ": " + result.reason);
+}
+
+/// "2.5 minutes" is too wide for the table's column.
+std::string short_duration(Seconds duration) {
+    const std::string text = format_duration(duration);
+    return text.ends_with(" minutes") ? text.substr(0, text.find(' ')) + " min" : text;
 }
 
 constexpr std::string_view kBlockRow = "{:>6}  {:<20}  {:>10} {:>7} {:>9} {:>8} {:>11}\n";
@@ -54,18 +60,21 @@ std::string table_headings(const Result& result) {
                : fmt::format(kShareRow, "job", "hash", "difficulty", "answer");
 }
 
+std::string block_row(std::uint32_t height, const mining::Find& find) {
+    return fmt::format(kBlockRow, height, marked_hash(find.hash, kBlockHashColumn), find.header.nonce,
+                       format_amount(static_cast<double>(find.hashes), ""),
+                       format_amount(mining::expected_hashes(find.target), ""), short_duration(find.seconds),
+                       fmt::format("{:.1f} bits", mining::difficulty_in_bits(find.target)));
+}
+
+std::string share_row(const Result& result) {
+    return fmt::format(kShareRow, result.job, marked_hash(result.find.hash, kShareHashColumn),
+                       fmt::format("{:.4g}", mining::difficulty_of(result.find.target)), answer_word(result));
+}
+
+/// The reason for a refusal goes on a line of its own, to keep the table within 80 columns.
 std::string table_row(const Result& result) {
-    const mining::Find& find = result.find;
-    if (!result.height) {
-        return fmt::format(kShareRow, result.job, marked_hash(find.hash, 28),
-                           fmt::format("{:.4g}", mining::difficulty_of(find.target)),
-                           answer_in_words(result));
-    }
-    const std::string row =
-        fmt::format(kBlockRow, *result.height, marked_hash(find.hash, kHashColumn), find.header.nonce,
-                    format_amount(static_cast<double>(find.hashes), ""),
-                    format_amount(mining::expected_hashes(find.target), ""), format_duration(find.seconds),
-                    fmt::format("{:.1f} bits", difficulty_in_bits(find.target)));
+    const std::string row = result.height ? block_row(*result.height, result.find) : share_row(result);
     return result.answer == Result::Answer::accepted
                ? row
                : fmt::format("{}{:8}{}\n", row, "", answer_in_words(result));
@@ -143,8 +152,7 @@ void MiningDisplay::open() const {
     const std::string pace = format_duration(choice_.rule.block_time);
     tell(
         "Each bit of difficulty doubles the tries to expect (k is a thousand, M a million, G a billion), and "
-        "four "
-        "bits add a zero. " +
+        "four bits add a zero. " +
         (choice_.rule.fixed_bits != 0 ? "Here it is fixed."
          : choice_.earlier_blocks > 0
              ? "It follows this machine's speed, so that a block takes about " + pace + "."
@@ -170,12 +178,12 @@ std::string MiningDisplay::status_line(const mining::Tally& tally) const {
     const std::string answers = fmt::format("{} accepted, {} rejected, {} stale", tally.accepted,
                                             tally.rejected - tally.stale, tally.stale);
     if (choice_.whom == MiningFor::pool) {
-        return fmt::format("{} | proved {} | {}", answers, format_rate(tally.rate(tally.proved_hashes)),
-                           rate);
+        return fmt::format("{} | {} | the pool sees {}", answers, rate,
+                           format_rate(tally.rate(tally.proved_hashes)));
     }
     const std::string tries = format_amount(static_cast<double>(hashes_ - hashes_at_last_result_), "");
     if (choice_.whom == MiningFor::node) {
-        return fmt::format("{} | {} | {} tries since the last", answers, rate, tries);
+        return fmt::format("{} | {} | {} tries on this block", answers, rate, tries);
     }
     return fmt::format("mining block {} | {} tries so far | {} a second",
                        choice_.earlier_blocks + tally.accepted, tries,
@@ -211,7 +219,8 @@ std::vector<std::string> MiningDisplay::closing_words(const mining::Tally& tally
                           choice_.whom == MiningFor::pool ? "pool" : "node", counted(tally.accepted, thing),
                           time, tally.stale, tally.rejected - tally.stale);
     if (tally.accepted > 0 && choice_.whom == MiningFor::pool) {
-        proof += fmt::format(" They prove a rate of {}.", format_rate(tally.rate(tally.proved_hashes)));
+        proof += fmt::format(" Going by those shares, the pool sees a rate of {}.",
+                             format_rate(tally.rate(tally.proved_hashes)));
     } else if (tally.accepted > 0) {
         proof += fmt::format(
             " Such blocks take {} tries on average, and these took {}. That is the proof of work: anyone can "
@@ -229,7 +238,8 @@ std::vector<std::string> MiningDisplay::closing_words(const mining::Tally& tally
         fmt::format(
             "This machine makes {} tries a second. In June 2025 a real Bitcoin block needed {:.0f} zero bits "
             "(on Bitcoin's own scale, a difficulty of {}). Mining alone, it would wait about {} for one.",
-            amount_in_words(rate), difficulty_in_bits(real), amount_in_words(mining::difficulty_of(real)),
+            amount_in_words(rate), mining::difficulty_in_bits(real),
+            amount_in_words(mining::difficulty_of(real)),
             amount_in_words(mining::expected_hashes(real) / rate / (365.25 * 86400)) + " years")};
 }
 

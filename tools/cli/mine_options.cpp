@@ -32,14 +32,15 @@ void refuse_foreign_options(const Arguments& arguments, MiningFor whom) {
              {"coinbase-addr", "coinbase-script", "cookie"});
     only_for(whom == MiningFor::pool, "a pool: --url stratum+tcp://HOST:PORT",
              {"shares", "suggest-difficulty"});
-    only_for(whom != MiningFor::pool, "blocks; a pool makes its own, and counts --shares",
+    only_for(whom != MiningFor::pool, "a chain or a node; a pool makes its own blocks, and counts --shares",
              {"blocks", "message", "report"});
 }
 
 std::string parse_coinbase_message(const std::string& text) {
     if (text.size() > mining::kMaxCoinbaseMessageBytes) {
-        throw InputError(fmt::format("it has {} bytes; the limit is {}, as a coinbase's script holds 100",
-                                     text.size(), mining::kMaxCoinbaseMessageBytes));
+        throw InputError(
+            fmt::format("it has {} bytes; the limit is {}, which is all that a block has room for",
+                        text.size(), mining::kMaxCoinbaseMessageBytes));
     }
     if (!is_utf8(text)) {
         throw InputError("it is not UTF-8");
@@ -121,7 +122,7 @@ mining::Server read_server(const Arguments& arguments, const mining::Url& url) {
         url, arguments.text("user").value_or(""),
         arguments.text("password").value_or(from_environment != nullptr ? from_environment : "")};
     if (url.scheme != mining::Url::Scheme::http && !(is_utf8(server.user) && is_utf8(server.password))) {
-        throw InputError("a pool's --user and --password must be UTF-8, since they travel as JSON");
+        throw InputError("a pool's --user and --password must be UTF-8");
     }
     server.timeout = arguments.read("timeout", parse_duration).value_or(server.timeout);
     return server;
@@ -130,38 +131,47 @@ mining::Server read_server(const Arguments& arguments, const mining::Url& url) {
 }  // namespace
 
 std::vector<OptionGroup> mining_options() {
-    return {{"When to stop (default: never)",
-             {{"blocks", "N", "After N blocks are accepted"},
-              {"shares", "N", "After a pool has accepted N shares"},
-              {"time-limit", "DURATION", "After 30s, 5m, 2h or 7d"}}},
-            {"Blocks",
-             {{"message", "S", "Text to seal into each block: up to 84 bytes"},
-              {"roll-version", "", "Vary the BIP 320 version bits too (faster; see the docs)"},
-              {"report", "FILE", "Draw the run there, as an HTML page"}}},
-            {"A chain of its own (without --url)",
-             {{"block-time", "DURATION", "The pace that the difficulty follows (default 1s)", "rule"},
-              {"zero-bits", "N", "A fixed difficulty instead: each hash starts with N zero bits", "rule"},
-              {"bits", "HEX", "The same in Bitcoin's compact form, such as 1e00ffff", "rule"},
-              {"chain", "FILE", "Keep the blocks there, and go on from those it holds"}}},
-            {"A node or a pool",
-             {{.name = "url",
-               .value_name = "URL",
-               .help = "http://HOST:PORT for a node; stratum+tcp:// or stratum+ssl:// for a pool",
-               .short_name = 'o'},
-              {.name = "user",
-               .value_name = "S",
-               .help = "The node's RPC user, or the pool's worker name",
-               .short_name = 'u'},
-              {.name = "password",
-               .value_name = "S",
-               .help = "Its password; NONCEGRID_PASSWORD keeps it out of the process list",
-               .short_name = 'p'},
-              {"timeout", "DURATION", "Connect again if the server is silent for this long (default 3m)"},
-              {"cookie", "FILE", "The node's .cookie file, instead of a user and a password"},
-              {"coinbase-addr", "ADDRESS", "The address that a node's blocks pay to", "payout"},
-              {"coinbase-script", "HEX", "The whole output script instead", "payout"},
-              {"suggest-difficulty", "N", "Ask the pool for shares of this difficulty"},
-              {"ca-file", "FILE", "For stratum+ssl://, trust these certificates instead of the system's"}}}};
+    return {
+        {"When to stop (default: never)",
+         {{"blocks", "N", "After N blocks are accepted"},
+          {"shares", "N", "After a pool has accepted N shares (its easier blocks)"},
+          {"time-limit", "DURATION", "After 30s, 5m, 2h or 7d"}}},
+        {"Blocks",
+         {{"message", "S", "Text to store in each block, of up to 84 bytes"},
+          {"roll-version", "",
+           "Vary spare bits of each block's version as well as its nonce, which is faster (BIP 320)"},
+          {"report", "FILE", "Write an HTML page with plots of the run"}}},
+        {"A chain of its own (without --url)",
+         {{"block-time", "DURATION",
+           "Adjust the difficulty so that a block takes about this long (default 1s)", "rule"},
+          {"zero-bits", "N", "A fixed difficulty instead: each hash starts with N zero bits", "rule"},
+          {"bits", "HEX", "A fixed difficulty as Bitcoin writes it: 1e00ffff is 24 zero bits", "rule"},
+          {"chain", "FILE",
+           "Save the blocks in FILE, after any that it has; 'noncegrid verify chain FILE' checks them"}}},
+        {"A Bitcoin node or a mining pool",
+         {{.name = "url",
+           .value_name = "URL",
+           .help = "A node's http://HOST:PORT ('bitcoind -regtest' is at http://127.0.0.1:18443), or a "
+                   "pool's stratum+tcp://HOST:PORT or stratum+ssl://HOST:PORT",
+           .short_name = 'o'},
+          {.name = "user",
+           .value_name = "S",
+           .help = "The user name at the node or the pool",
+           .short_name = 'u'},
+          {.name = "password",
+           .value_name = "S",
+           .help = "Its password; set NONCEGRID_PASSWORD instead to hide it from other users",
+           .short_name = 'p'},
+          {"timeout", "DURATION", "Connect again if the server is silent for this long (default 3m)"},
+          {"cookie", "FILE",
+           "The node's login file, instead of a user and a password: for example ~/.bitcoin/regtest/.cookie"},
+          {"coinbase-addr", "ADDRESS", "For a node: the Bitcoin address that gets each block's reward",
+           "payout"},
+          {"coinbase-script", "HEX",
+           "A Bitcoin script to pay instead; for a test, 51 lets anyone take the reward", "payout"},
+          {"suggest-difficulty", "N",
+           "Ask the pool for shares of this difficulty; at 1, a share takes about 4 billion tries"},
+          {"ca-file", "FILE", "For stratum+ssl://, trust these certificates instead of the system's"}}}};
 }
 
 MiningChoice read_mining_choice(const Arguments& arguments) {

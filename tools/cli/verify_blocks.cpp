@@ -83,7 +83,7 @@ Command verify_with_blocks_command() {
         }
     }
     verify.subcommands.push_back({.name = "chain",
-                                  .summary = "Every block of a chain that 'noncegrid mine' kept",
+                                  .summary = "Every block of a file from 'noncegrid mine --chain'",
                                   .example = "noncegrid verify chain chain.jsonl",
                                   .input = {"FILE", "The chain, one block a line; - is stdin"},
                                   .groups = {output_options()},

@@ -61,7 +61,7 @@ int run_worker(const Arguments& arguments) {
 
 Command worker_command() {
     return {.name = "worker",
-            .summary = "Serve a cluster's searches on this machine's GPUs or CPU, until stopped",
+            .summary = "Lend this machine's GPUs or CPU to a cluster's searches, until stopped",
             .example = "noncegrid worker --nats tls://head --credentials worker.json",
             .groups = {cluster_options(), hardware_options(), log_options()},
             .run = run_worker};
