@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(noncegrid VERSION 1.0.0 DESCRIPTION "Proof-of-work nonce searcher for GPUs and CPUs" LANGUAGES CXX)
+project(noncegrid VERSION 1.1.0 DESCRIPTION "Proof-of-work nonce searcher for GPUs and CPUs" LANGUAGES CXX)
 
 option(NONCEGRID_CUDA "Build the CUDA back end" ON)
 option(NONCEGRID_CLI "Build the noncegrid command as well as the library" ${PROJECT_IS_TOP_LEVEL})

@@ -10,7 +10,7 @@ install(FILES ${PROJECT_BINARY_DIR}/noncegridConfigVersion.cmake DESTINATION ${p
 
 install(DIRECTORY configs examples DESTINATION ${CMAKE_INSTALL_DATADIR}/noncegrid)
 install(DIRECTORY docs TYPE DOC)
-install(FILES README.md TYPE DOC)
+install(FILES README.md CHANGELOG.md CONTRIBUTING.md LICENSE TYPE DOC)
 install(FILES LICENSE TYPE DOC RENAME copyright)
 
 if(NONCEGRID_CLI)
@@ -41,16 +41,17 @@ set(CPACK_GENERATOR DEB)
 set(CPACK_STRIP_FILES ON)
 set(CPACK_PACKAGE_CONTACT "The noncegrid authors")
 set(CPACK_PACKAGE_DESCRIPTION
-    "Solves hash puzzles: any text, Bitcoin headers and genesis blocks, hashcash
-stamps, Nostr events and git commits. It uses NVIDIA GPUs where the driver and
-NVRTC are installed, and the CPU where they are not. The package holds the
-command, and the C++ library with its header.")
+    "Mines blocks, and solves hash puzzles: any text, Bitcoin headers and genesis
+blocks, hashcash stamps, Nostr events, git commits and Ethereum salts. It uses
+NVIDIA GPUs where the driver and NVRTC are installed, and the CPU where they are
+not. The package holds the command, and the C++ library with its header.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION utils)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS gnuplot-nox)
 # Each serves one command, or is loaded only if it is there.
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "git, gnuplot-nox, nats-server, libcuda1, libnvrtc12 | libnvrtc11.2")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "git, nats-server, libcuda1, libnvrtc12 | libnvrtc11.2")
 include(CPack)

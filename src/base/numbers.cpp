@@ -85,6 +85,34 @@ std::string round_figure(double value) {
     return digits;
 }
 
+/// The largest unit that the duration has two of, though seconds start at one.
+TimeUnit unit_for(Seconds duration) {
+    constexpr std::array<TimeUnit, 4> units{
+        {{"years", kYear}, {"days", 86400}, {"hours", 3600}, {"minutes", 60}}};
+    for (const TimeUnit& unit : units) {
+        if (duration.count() >= 2 * unit.seconds) {
+            return unit;
+        }
+    }
+    return duration.count() >= 1 ? TimeUnit{"s", 1} : TimeUnit{"ms", 1e-3};
+}
+
+std::string figure_in(TimeUnit unit, Seconds duration) {
+    const double figure = duration.count() / unit.seconds;
+    return figure >= 1e12 ? fmt::format("{:.1e}", figure) : round_figure(figure);
+}
+
+constexpr std::array<std::string_view, 7> kPrefixes{"", "k", "M", "G", "T", "P", "E"};
+
+/// The power of 1000 that leaves a figure of at most three digits, or one beyond every name for it.
+std::size_t thousands_in(double amount) {
+    std::size_t power = 0;
+    for (; amount >= 999.5 && power <= kPrefixes.size(); amount /= 1000) {
+        ++power;
+    }
+    return power;
+}
+
 }  // namespace
 
 std::optional<std::string> parse_big_endian(std::string_view text, std::size_t size) {
@@ -160,34 +188,44 @@ Seconds parse_duration(std::string_view text) {
 }
 
 std::string format_amount(double amount, std::string_view unit) {
-    double scaled = amount;
-    for (const std::string_view prefix : {"", "k", "M", "G", "T", "P", "E"}) {
-        if (scaled < 999.5) {
-            return std::string(trim(fmt::format("{:.3g} {}{}", scaled, prefix, unit)));
-        }
-        scaled /= 1000;
-    }
-    return std::string(trim(fmt::format("{:.2e} {}", amount, unit)));
+    const std::size_t power = thousands_in(amount);
+    return std::string(
+        trim(power < kPrefixes.size()
+                 ? fmt::format("{:.3g} {}{}", amount / std::pow(1000, power), kPrefixes[power], unit)
+                 : fmt::format("{:.2e} {}", amount, unit)));
+}
+
+std::string amount_in_words(double amount) {
+    constexpr std::array<std::string_view, 8> words{
+        "", " thousand", " million", " billion", " trillion", " quadrillion", " quintillion", " sextillion"};
+    const std::size_t power = thousands_in(amount);
+    return power < words.size() ? fmt::format("{:.3g}{}", amount / std::pow(1000, power), words[power])
+                                : fmt::format("{:.2e}", amount);
+}
+
+std::string counted(Index count, std::string_view noun) {
+    return fmt::format("{} {}{}", to_decimal(count), noun, count == 1 ? "" : "s");
 }
 
 std::string format_rate(double hashes_per_second) {
     return format_amount(hashes_per_second, "H/s");
 }
 
+std::string format_rate_range(double low, double high) {
+    const std::size_t power = thousands_in(high);
+    return fmt::format("{:.3g} to {}", power < kPrefixes.size() ? low / std::pow(1000, power) : low,
+                       format_rate(high));
+}
+
 std::string format_duration(Seconds duration) {
-    // A unit is used once there are two of it, so no name needs a singular. The 0.5 makes seconds start at 1.
-    constexpr std::array<TimeUnit, 5> units{
-        {{"years", kYear}, {"days", 86400}, {"hours", 3600}, {"minutes", 60}, {"s", 0.5}}};
-    const double seconds = duration.count();
-    if (seconds >= 1e12 * kYear) {
-        return fmt::format("{:.1e} years", seconds / kYear);
-    }
-    for (const TimeUnit& unit : units) {
-        if (seconds >= 2 * unit.seconds) {
-            return fmt::format("{} {}", round_figure(seconds / std::max(unit.seconds, 1.0)), unit.name);
-        }
-    }
-    return round_figure(seconds * 1000) + " ms";
+    const TimeUnit unit = unit_for(duration);
+    return fmt::format("{} {}", figure_in(unit, duration), unit.name);
+}
+
+std::string format_duration_range(Seconds low, Seconds high) {
+    // The ends may be far apart, and the unit of their geometric mean suits both best.
+    const TimeUnit unit = unit_for(Seconds(std::sqrt(low.count() * high.count())));
+    return fmt::format("{} to {} {}", figure_in(unit, low), figure_in(unit, high), unit.name);
 }
 
 std::string format_chance(double probability) {

@@ -32,6 +32,14 @@ std::string format_rate(double hashes_per_second);
 std::string format_amount(double amount, std::string_view unit);
 /// "3.2 s", "5 hours", "4,000 years"
 std::string format_duration(Seconds duration);
+/// "0.98 to 1.02 GH/s": both ends in one unit.
+std::string format_rate_range(double low, double high);
+/// "1.7 to 97 minutes", likewise.
+std::string format_duration_range(Seconds low, Seconds high);
+/// "68.7 billion"
+std::string amount_in_words(double amount);
+/// "1 thread", "2 threads"
+std::string counted(Index count, std::string_view noun);
 /// "0.2%"
 std::string format_chance(double probability);
 

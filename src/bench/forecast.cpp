@@ -40,7 +40,7 @@ Forecast time_threads(const Request& trial, Hardware hardware, const Notify& not
     // More threads than can run would take turns, and each would report the speed of its own turn.
     hardware.threads = std::min(threads, Hardware().cpu_threads());
     return {std::string(backend_name(hardware.backend)),
-            fmt::format("{} {} thread{}", threads, emulated ? "emulator" : "CPU", threads == 1 ? "" : "s"),
+            counted(threads, emulated ? "emulator thread" : "CPU thread"),
             joint_rate(open_backends(hardware, trial.job->messages.hash, notify), trial, kCpuTrial)};
 }
 

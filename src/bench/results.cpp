@@ -4,6 +4,7 @@
 #include <openssl/crypto.h>
 
 #include <algorithm>
+#include <cmath>
 #include <ctime>
 #include <fstream>
 #include <nlohmann/json.hpp>
@@ -11,6 +12,7 @@
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/json.hpp"
+#include "base/numbers.hpp"
 #include "cpu/engines.hpp"
 
 namespace noncegrid {
@@ -174,6 +176,10 @@ BenchResult read_result(std::string_view line) {
         const SavedFields bound = saved.object("alu_bound");
         result.bound = {bound.figure("instructions_per_hash"), bound.figure("hashes_per_second")};
     }
+    if (saved.has("plain_loop")) {
+        const SavedFields loop = saved.object("plain_loop");
+        result.plain_loop = {loop.text("library"), loop.count("threads"), loop.figure("hashes_per_second")};
+    }
     return result;
 }
 
@@ -218,9 +224,23 @@ BenchResult unmeasured(BenchResult result, BenchStatus status, std::string_view 
 }
 
 std::string why_unmeasured(const BenchResult& result) {
+    if (result.status == BenchStatus::checked) {
+        return std::string(kEmulatedReason);
+    }
     const std::string_view status =
         result.status == BenchStatus::left_out ? "left out" : name_of(result.status);
     return std::string(status) + (result.reason.empty() ? "" : ": " + result.reason);
+}
+
+std::string hardware_in_words(std::string_view backend, std::string_view engine) {
+    return backend == "cpu"       ? fmt::format("the CPU (engine {})", engine)
+           : backend == "emulate" ? "the GPU emulator"
+           : backend == "cluster" ? "the cluster"
+                                  : std::string(engine);
+}
+
+std::string time_for_zero_bits(unsigned bits, double rate) {
+    return rate > 0 ? format_duration(Seconds(std::exp2(bits) / rate)) : "for ever";
 }
 
 std::string to_json_line(const BenchResult& result) {
@@ -259,6 +279,11 @@ std::string to_json_line(const BenchResult& result) {
         line["alu_bound"]["instructions_per_hash"] = result.bound->instructions_per_hash;
         line["alu_bound"]["hashes_per_second"] = result.bound->rate;
         line["alu_bound"]["share"] = result.rate.median / result.bound->rate;
+    }
+    if (result.plain_loop) {
+        line["plain_loop"] = {{"library", result.plain_loop->library},
+                              {"threads", result.plain_loop->threads},
+                              {"hashes_per_second", result.plain_loop->rate}};
     }
     line["method"] = result.method;
 

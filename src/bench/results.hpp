@@ -57,6 +57,16 @@ struct AluBound {
     friend bool operator==(const AluBound&, const AluBound&) = default;
 };
 
+/// The same job as anyone would write it: a loop that calls a hash library once for each nonce.
+struct PlainLoop {
+    /// "OpenSSL", or "Crypto++" for the hash that OpenSSL lacks.
+    std::string library;
+    std::uint64_t threads = 0;
+    double rate = 0;
+
+    friend bool operator==(const PlainLoop&, const PlainLoop&) = default;
+};
+
 struct BenchMachine {
     std::string cpu;
     std::uint64_t threads = 0;
@@ -98,6 +108,7 @@ struct BenchResult {
     std::optional<Spread> with_copies;
     std::optional<ProvedRate> proved;
     std::optional<AluBound> bound;
+    std::optional<PlainLoop> plain_loop;
 
     /// How it was timed and checked, in a sentence or two.
     std::string method;
@@ -106,12 +117,21 @@ struct BenchResult {
     friend bool operator==(const BenchResult&, const BenchResult&) = default;
 };
 
-inline constexpr std::string_view kEmulatedReason = "right under emulation, which is not timed";
+inline constexpr std::string_view kEmulatedReason = "correct, but not timed without a GPU";
 
 BenchResult unmeasured(BenchResult result, BenchStatus status, std::string_view reason);
 
 /// Such as "refused: 4096 threads a block; the limit is 1024".
 std::string why_unmeasured(const BenchResult& result);
+
+/// Such as "the CPU (engine avx512)", from the kind of a back end and its engine.
+std::string hardware_in_words(std::string_view backend, std::string_view engine);
+
+/// The difficulty for which tables give a time. A CPU needs hours for it, and a GPU seconds.
+inline constexpr unsigned kExampleZeroBits = 40;
+
+/// The mean time that a search at `rate` needs to find a hash with so many zero bits, in words.
+std::string time_for_zero_bits(unsigned bits, double rate);
 
 /// One line, without its end. `hashes_per_second` is null unless the result was measured.
 std::string to_json_line(const BenchResult& result);

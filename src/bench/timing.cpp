@@ -137,8 +137,8 @@ BenchResult time_search(const BenchJob& job, const Hardware& hardware, Seconds t
     result.rate = spread_of(rates);
     result.proved = proved_rate(proof, proving);
     result.method = fmt::format(
-        "{} whole searches on {} workers after a warm-up, with the audit on: distinct nonces over wall time.",
-        rates.size(), workforce.workers.size());
+        "{} whole searches on {} after a warm-up, spot checks included: distinct nonces over wall time.",
+        rates.size(), counted(workforce.workers.size(), result.backend == "cuda" ? "GPU" : "thread"));
     return result;
 }
 
@@ -151,7 +151,8 @@ BenchResult time_bare(const BenchJob& job, const Hardware& hardware, Seconds tim
     std::generate(rates.begin(), rates.end(),
                   [&] { return bare_rate(*backend, job.request, time / kTimingSamples); });
     result.rate = spread_of(rates);
-    result.method = "One worker after a warm-up, without the engine or the audit: hashes over wall time.";
+    result.method =
+        "One thread or GPU after a warm-up, without the controller or spot checks: hashes over wall time.";
     return result;
 }
 

@@ -30,6 +30,8 @@ std::vector<std::pair<std::string_view, std::string>> csv_cells(const std::strin
     const bool has_copies = result.with_copies.has_value();
     const bool has_proof = result.proved.has_value();
     const bool has_bound = result.bound.has_value();
+    const bool has_loop = result.plain_loop.has_value();
+    const PlainLoop loop = result.plain_loop.value_or(PlainLoop{});
     const auto block = result.block.value_or(std::array<std::uint32_t, 3>{});
     const Spread copies = result.with_copies.value_or(Spread{});
     const ProvedRate proved = result.proved.value_or(ProvedRate{});
@@ -69,7 +71,10 @@ std::vector<std::pair<std::string_view, std::string>> csv_cells(const std::strin
             {"multiprocessors", number_if(!machine.gpu.empty(), machine.multiprocessors)},
             {"gpu_clock_mhz", number_if(!machine.gpu.empty(), machine.gpu_clock_mhz)},
             {"versions", csv_text(machine.versions)},
-            {"date", csv_text(machine.date)}};
+            {"date", csv_text(machine.date)},
+            {"plain_loop", number_if(has_loop, loop.rate)},
+            {"plain_loop_library", csv_text(loop.library)},
+            {"plain_loop_threads", number_if(has_loop, loop.threads)}};
 }
 
 }  // namespace

@@ -111,17 +111,6 @@ std::string block_table(const std::vector<MinedBlock>& blocks) {
 
 }  // namespace
 
-std::string amount_in_words(double amount) {
-    for (const std::string_view word :
-         {"", " thousand", " million", " billion", " trillion", " quadrillion", " quintillion"}) {
-        if (amount < 999.5) {
-            return fmt::format("{:.3g}{}", amount, word);
-        }
-        amount /= 1000;
-    }
-    return fmt::format("{:.3g} sextillion", amount);
-}
-
 std::string mining_report_page(const MiningStory& story, const Notify& notify) {
     std::string body(kMiningIntroduction);
     body += "<h2>This run</h2>\n";

@@ -32,7 +32,4 @@ struct MiningStory {
 /// If gnuplot can't draw, the page keeps its words and its table, and both it and a warning say why.
 std::string mining_report_page(const MiningStory& story, const Notify& notify);
 
-/// "65.5 thousand", "3.2 billion": for readers to whom k and G say nothing.
-std::string amount_in_words(double amount);
-
 }  // namespace noncegrid

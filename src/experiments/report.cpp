@@ -19,20 +19,24 @@ constexpr std::size_t kMostUnfoldedRows = 16;
 
 std::string_view introduction(Experiment experiment) {
     constexpr std::array<std::string_view, 5> texts{
-        "Whole searches, timed by the wall clock. Witnesses that OpenSSL checked prove the rate a second "
-        "way.",
-        "One batch of one-block SHA-256 messages, hashed in each way. A GPU's rate is that of its kernels on "
-        "messages already in its memory; the rate with copies includes the trip there and back.",
-        "The search kernel, with each optimisation added to those above it. The bound is what the integer "
-        "ALU "
-        "could do with that kernel's instructions.",
-        "One kernel in blocks of many shapes. A shape over the device's limits is refused, and has no time.",
+        "Each row is a whole search, timed by the wall clock. MH/s is a million hashes a second, and GH/s a "
+        "billion. The plain loop calls a hash library once for each nonce, on this machine's CPU. A hash "
+        "with 40 zero bits takes 2^40 tries on average; each further bit doubles the time, and 32 bits take "
+        "1/256 of it. Spot checks estimate the rate a second way, from rare hashes that the search came "
+        "across and the library confirmed.",
+        "One batch of short SHA-256 messages, hashed in each way. A kernel is a function that runs on the "
+        "GPU. A GPU's rate is that of its kernels on messages already in its memory; the rate with copies "
+        "includes the trip there and back.",
+        "The search kernel, with each optimisation added to those above it. The ALU bound is the rate if the "
+        "GPU's integer units were never idle.",
+        "A GPU runs its threads in groups called blocks. This is one kernel in blocks of many shapes. A "
+        "shape over the device's limits is refused, and has no time.",
         "Settings of the search kernel that the tuner compared."};
     return texts[static_cast<std::size_t>(experiment)];
 }
 
 struct TableColumn {
-    std::string_view heading;
+    std::string heading;
     bool is_figure;
     std::function<std::string(const Section::Row&)> cell;
 };
@@ -42,9 +46,7 @@ std::vector<TableColumn> table_columns(const Section& section) {
     const auto measured = [](const BenchResult* result) {
         return result != nullptr && result->status == BenchStatus::measured;
     };
-    const auto between = [](double low, double high) {
-        return format_amount(low, "") + " to " + format_rate(high);
-    };
+    const auto loop_rate = [](Row row) { return row.result->plain_loop.value_or(PlainLoop()).rate; };
     return {
         {"name", false, [](Row row) { return row.result->name; }},
         {"run", false, [&section](Row row) { return section.compared ? row.run->label : ""; }},
@@ -58,16 +60,28 @@ std::vector<TableColumn> table_columns(const Section& section) {
                  measured(row.result) && measured(row.baseline) && row.baseline->rate.median > 0;
              return both ? fmt::format("{:.2f}×", row.result->rate.median / row.baseline->rate.median) : "";
          }},
+        {"plain loop", true, [=](Row row) { return loop_rate(row) > 0 ? format_rate(loop_rate(row)) : ""; }},
+        {"gain", true,
+         [=](Row row) {
+             return loop_rate(row) > 0 ? fmt::format("{:.1f}×", row.result->rate.median / loop_rate(row))
+                                       : "";
+         }},
+        {fmt::format("{} zero bits take about", kExampleZeroBits), true,
+         [=](Row row) {
+             const bool is_search = measured(row.result) && row.result->experiment == Experiment::search;
+             return is_search ? time_for_zero_bits(kExampleZeroBits, row.result->rate.median) : "";
+         }},
         {"with copies", true,
          [](Row row) { return row.result->with_copies ? format_rate(row.result->with_copies->median) : ""; }},
-        {"quartiles", true,
+        {"middle half of samples", true,
          [=](Row row) {
              const Spread& rate = row.result->rate;
-             return measured(row.result) ? between(rate.lower_quartile, rate.upper_quartile) : "";
+             return measured(row.result) ? format_rate_range(rate.lower_quartile, rate.upper_quartile) : "";
          }},
-        {"witnesses prove", true,
+        {"spot checks confirm", true,
          [=](Row row) {
-             return row.result->proved ? between(row.result->proved->low, row.result->proved->high) : "";
+             return row.result->proved ? format_rate_range(row.result->proved->low, row.result->proved->high)
+                                       : "";
          }},
         {"ALU instructions", true,
          [](Row row) {

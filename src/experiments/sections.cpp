@@ -19,8 +19,10 @@ constexpr std::size_t kMostBars = 48;
 constexpr std::size_t kMostCurves = 6;
 constexpr std::size_t kMostHeatColumns = 12;
 constexpr std::size_t kMostHeatRows = 32;
-/// The batch that the tutorials time.
-constexpr std::uint64_t kTutorialItems = 10000;
+/// The colour of its bars, after those of the GPU and the CPU.
+constexpr std::size_t kPlainLoopSeries = 2;
+/// Besides the largest batch, this one gets a plot: it is too small to fill a GPU.
+constexpr std::uint64_t kSmallBatchItems = 10000;
 
 template <class Keep>
 SectionRows rows_where(const SectionRows& rows, Keep&& keep) {
@@ -102,6 +104,10 @@ private:
                 {run_prefix(rows[i]) + result.name + (say_backend ? " (" + result.backend + ")" : ""),
                  result.rate.median, result.bound ? result.bound->rate : 0,
                  section_.compared ? rows[i].run_number : series});
+            if (const auto& loop = result.plain_loop; loop && !section_.compared) {
+                bars.push_back({fmt::format("the same in a plain {} loop", loop->library), loop->rate, 0,
+                                kPlainLoopSeries});
+            }
         }
         const BenchResult& last = *rows.back().result;
         std::string note = section_.compared
@@ -119,7 +125,7 @@ private:
         for (const Section::Row& row : rows) {
             largest = std::max(largest, row.result->items);
         }
-        for (const std::uint64_t items : std::set{kTutorialItems, largest}) {
+        for (const std::uint64_t items : std::set{kSmallBatchItems, largest}) {
             add_bars(std::to_string(items), fmt::format("Layouts on {} messages", with_commas(items)),
                      rows_where(rows, [&](const Section::Row& row) { return row.result->items == items; }));
         }

@@ -119,8 +119,17 @@ TEST(Figures, AreRoundedForPeople) {
     EXPECT_EQ(format_duration(Seconds(4012 * 365.25 * 86400)), "4,000 years");
     EXPECT_EQ(format_duration(Seconds(90)), "90 s");
     EXPECT_EQ(format_duration(Seconds(0.25)), "250 ms");
+    EXPECT_EQ(amount_in_words(68.72e9), "68.7 billion");
+    EXPECT_EQ(amount_in_words(1e30), "1.00e+30");
     EXPECT_EQ(format_chance(0.002), "0.2%");
     EXPECT_EQ(format_chance(0.9999), ">99%");
+}
+
+TEST(Figures, ARangeHasOneUnit) {
+    EXPECT_EQ(format_rate_range(985e6, 1.02e9), "0.985 to 1.02 GH/s");
+    EXPECT_EQ(format_rate_range(0, 42e3), "0 to 42 kH/s");
+    EXPECT_EQ(format_duration_range(Seconds(0.9), Seconds(53)), "0.9 to 53 s");
+    EXPECT_EQ(format_duration_range(Seconds(102), Seconds(5820)), "1.7 to 97 minutes");
 }
 
 TEST(HashNames, MayBeSpelledAsInTheStandard) {

@@ -210,8 +210,8 @@ TEST_F(LongRun, FitsWholePartsOfItsLiveLineToTheTerminal) {
             .output;
     };
     EXPECT_THAT(screen("120"), testing::ContainsRegex("% \\| expected [^|]* \\| best [0-9]+ bits\x1b\\[K"));
-    const std::string narrow = screen("30");
-    EXPECT_THAT(narrow, testing::ContainsRegex("\rcpu [0-9.]+ .?H/s \\| [0-9.]+ .?H\x1b\\[K"));
+    const std::string narrow = screen("34");
+    EXPECT_THAT(narrow, testing::ContainsRegex("\rcpu [0-9.]+ .?H/s \\| [0-9.]+ .? ?tried\x1b\\[K"));
     EXPECT_THAT(narrow, HasSubstr("info: stopped"));
 }
 

@@ -231,7 +231,7 @@ class OtherCommands(unittest.TestCase):
 
     def test_plan_draws_the_layout_and_counts_the_work(self):
         job = ["plan", "text", "--prefix", "p" * 47, "--alphabet", "base64", "--length", 8, "--zero-bits", 40]
-        self.assertIn("pppp pppn xxxx yyy. .... ....", run(*job).stdout)
+        self.assertIn("pppppppppppppppn xxxxyyy.........\n", run(*job).stdout)
         (plan,) = records(*job, kind="plan")
         self.assertEqual((plan["expected_hashes"], plan["y_values"], plan["shared_schedule"]), (2**40, 64**3, False))
         (small,) = records(
@@ -241,10 +241,10 @@ class OtherCommands(unittest.TestCase):
 
     def test_plan_says_when_the_work_is_the_whole_range(self):
         hopeless = run("plan", "text", "--length", 2, "--zero-bits", 12)
-        self.assertIn("100 H, the whole range", hopeless.stdout)
+        self.assertIn("100 hashes, the whole range", hopeless.stdout)
         self.assertIn("holds a solution with probability 2.4%", hopeless.stderr)
         self.assertIn("whole range; --best ends", run("plan", "text", "--best").stdout)
-        self.assertIn("256 H expected", run("plan", "text", "--zero-bits", 8).stdout)
+        self.assertIn("256 hashes expected", run("plan", "text", "--zero-bits", 8).stdout)
 
     def test_plan_counts_instructions_when_an_axis_has_no_digits(self):
         for job in (["--length", 2], ["--length", 9, "--suffix", "s" * 9000]):

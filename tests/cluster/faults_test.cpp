@@ -296,7 +296,7 @@ TEST_F(Cluster, TheProgressLineShowsWorkersAndTheirProvedRates) {
     };
     await_line("\rwaiting for workers");
     const Child only(worker());
-    await_line("\r1 worker, proved [1-9][0-9.]* [kMG]?H/s .worker[.]");
+    await_line("\r1 worker, confirmed [1-9][0-9.]* [kMG]?H/s .worker[.]");
 }
 
 TEST_F(Cluster, RunsSeveralSearchesAtOnceAndLeavesNothingBehind) {

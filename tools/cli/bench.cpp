@@ -1,6 +1,7 @@
 // noncegrid bench
 #include <fmt/core.h>
 
+#include "bench/plain_loop.hpp"
 #include "bench/tune.hpp"
 #include "cpu/engines.hpp"
 #include "search/run_options.hpp"
@@ -12,6 +13,8 @@ namespace noncegrid::cli {
 namespace {
 
 constexpr Seconds kDefaultBenchTime{2};
+constexpr Seconds kShortestPlainLoop{0.05};
+constexpr Seconds kLongestPlainLoop{1};
 
 BenchJob users_bench_job(const PuzzleCommand& command, Arguments arguments) {
     // A rate needs no target, so none has to be given.
@@ -42,7 +45,12 @@ int time_jobs(const Arguments& arguments, const std::vector<BenchJob>& jobs) {
                 fmt::format("{} is left out: {} can't compute its hash", job.name, hardware.engine));
             continue;
         }
-        output.show((arguments.has("bare") ? time_bare : time_search)(job, hardware, time, log));
+        const bool is_bare = arguments.has("bare");
+        BenchResult result = (is_bare ? time_bare : time_search)(job, hardware, time, log);
+        const unsigned threads = is_bare ? 1 : std::min(hardware.cpu_threads(), usable_cpu_threads());
+        result.plain_loop = time_plain_loop(job.request, threads,
+                                            std::clamp(time / 10, kShortestPlainLoop, kLongestPlainLoop));
+        output.show(result);
     }
     output.finish();
     return 0;
@@ -65,7 +73,7 @@ int tune_jobs(const Arguments& arguments, const std::vector<BenchJob>& jobs) {
         const Tuning winner = tune(
             job, hardware, extra, [&](const BenchResult& result) { output.show(result); }, log);
         log(Severity::info,
-            fmt::format("{}: searches of this shape will now use {}", job.name, winner.key()));
+            fmt::format("{}: searches like this one will now use the tuning {}", job.name, winner.key()));
     }
     output.finish();
     return 0;
@@ -89,9 +97,11 @@ Command on_suite_or_puzzle(Command command, const std::string& path, BenchAction
 }  // namespace
 
 Command bench_command() {
-    const OptionGroup timing{"Timing",
-                             {{"seconds", "DURATION", "How long to time each job (default 2)"},
-                              {"bare", "", "Time one worker alone, without the controller and the audit"}}};
+    const OptionGroup timing{
+        "Timing",
+        {{"seconds", "DURATION", "How long to time each job (default 2)"},
+         {"bare", "",
+          "Time the hashing alone, on one GPU or thread, without the checks that a search makes"}}};
     const OptionGroup tuning{
         "Tuning",
         {{"devices", "LIST", "Which GPU (default 0)"},
@@ -104,7 +114,7 @@ Command bench_command() {
         "bench", time_jobs);
     bench.subcommands.push_back(on_suite_or_puzzle(
         {.name = "tune",
-         .summary = "Find the fastest kernel for a job's shape on this GPU, and remember it",
+         .summary = "Find the fastest GPU code for a job, and use it for jobs like it from now on",
          .example = "noncegrid bench tune text --prefix hello --length auto",
          .groups = {tuning, config_options(), report_options(), output_options()}},
         "bench tune", tune_jobs));

@@ -27,7 +27,8 @@ std::optional<gpu::Context> gpu_for_experiment(const Hardware& hardware) {
     } catch (const ResourceError& error) {
         cause = error.what();
     }
-    log(Severity::warning, "kernels are checked under emulation, and their times left out: " + cause);
+    log(Severity::warning,
+        "the GPU code is run on the CPU to check it, and its times are left out: " + cause);
     return std::nullopt;
 }
 
@@ -91,17 +92,17 @@ std::vector<Command> bench_experiment_commands() {
     with_items[0].options.push_back(
         {"items", "N", "The largest batch, up to 2^24 (default: that, or 2^20 without a GPU)"});
     return {{.name = "layouts",
-             .summary = "Hash one batch on the CPU and with 1D, staged and 2D kernels",
+             .summary = "Compare the CPU and four ways to lay a batch of messages out on a GPU",
              .example = "noncegrid bench layouts --items 10000 --seconds 10ms",
              .groups = with_items,
              .run = run_bench_layouts},
             {.name = "ladder",
-             .summary = "Time the search kernel with each optimisation added in turn",
+             .summary = "Time the GPU search with each optimisation added in turn",
              .example = "noncegrid bench ladder --report ladder.html",
              .groups = groups,
              .run = [](const Arguments& arguments) { return run_experiment(arguments, run_ladder); }},
             {.name = "sweep",
-             .summary = "Time the batch and search kernels in blocks of many shapes",
+             .summary = "Time the GPU code with thread blocks of many sizes",
              .example = "noncegrid bench sweep --csv",
              .groups = groups,
              .run = [](const Arguments& arguments) { return run_experiment(arguments, run_sweep); }},

@@ -6,8 +6,8 @@
 #include <filesystem>
 
 #include "base/files.hpp"
-#include "base/numbers.hpp"
 #include "experiments/report.hpp"
+#include "tools/cli/bench_words.hpp"
 #include "tools/cli/log.hpp"
 #include "tools/cli/output.hpp"
 
@@ -31,28 +31,6 @@ std::string writable_place(const std::string& path, std::filesystem::file_type w
         throw InputError(fmt::format("can't write {}: {}", printable(path), errno_text()));
     }
     return place;
-}
-
-std::string result_in_words(const BenchResult& result) {
-    const std::string name = fmt::format("  {:<30} ", printable(result.name));
-    if (result.status != BenchStatus::measured) {
-        return name + printable(why_unmeasured(result));
-    }
-    const auto between = [](double low, double high) {
-        return format_amount(low, "") + " to " + format_rate(high);
-    };
-    std::string line = fmt::format("{}{:>10}  (quartiles {})", name, format_rate(result.rate.median),
-                                   between(result.rate.lower_quartile, result.rate.upper_quartile));
-    if (result.with_copies) {
-        line += fmt::format(", {} with copies", format_rate(result.with_copies->median));
-    }
-    if (result.proved) {
-        line += ", proved " + between(result.proved->low, result.proved->high);
-    }
-    if (result.bound && result.bound->rate > 0) {
-        line += fmt::format(", {:.0f}% of the ALU bound", 100 * result.rate.median / result.bound->rate);
-    }
-    return line + (result.experiment == Experiment::search ? ", on " + printable(result.engine) : "");
 }
 
 }  // namespace
@@ -103,12 +81,20 @@ void BenchOutput::show(const BenchResult& result) {
         const std::string heading = (run.label.empty() ? "" : run.label + ": ") +
                                     Section{result.experiment, result.group}.title() +
                                     (result.items > 0 ? ", " + with_commas(result.items) + " messages" : "");
-        print((std::exchange(heading_, heading) != heading ? printable(heading) + "\n" : "") +
-              result_in_words(result) + "\n");
+        print((std::exchange(heading_, heading) != heading
+                   ? printable(heading) + "\n" + column_headings(result.experiment)
+                   : "") +
+              result_row(result));
     }
 }
 
 void BenchOutput::finish() const {
+    if (form_ == Form::words && !runs_.empty()) {
+        for (const std::string& paragraph : explain_rows(runs_.front().results)) {
+            tell("");
+            tell(paragraph);
+        }
+    }
     if (report_) {
         replace_file(*report_, report_page(runs_, log));
         log(Severity::info, "wrote " + *report_);

@@ -16,12 +16,11 @@ int print_version(const Arguments& arguments) {
 }  // namespace
 
 Command root_command(std::string_view last_needed) {
-    Command root{
-        .name = "noncegrid",
-        .summary = "Search for proof-of-work nonces on GPUs and CPUs, with every result checked by OpenSSL",
-        .example = "noncegrid search text --prefix hello --zero-bits 20",
-        .groups = {{"Options", {{"version", "", "Print the version"}}}},
-        .run = print_version};
+    Command root{.name = "noncegrid",
+                 .summary = "Find, check and mine proofs of work: nonces that give a message a rare hash",
+                 .example = "noncegrid search text --prefix hello --zero-bits 20",
+                 .groups = {{"Options", {{"version", "", "Print the version"}}}},
+                 .run = print_version};
     for (const auto make : {search_command, verify_with_blocks_command, mine_command, status_command,
                             plan_command, bench_command, devices_command, grind_command, hash_command,
                             worker_command, cluster_command, manual_command}) {

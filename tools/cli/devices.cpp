@@ -1,5 +1,6 @@
 // noncegrid devices
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <algorithm>
 
@@ -10,6 +11,7 @@
 #include "tools/cli/commands.hpp"
 #include "tools/cli/log.hpp"
 #include "tools/cli/output.hpp"
+#include "tools/cli/wrapping.hpp"
 
 namespace noncegrid::cli {
 namespace {
@@ -29,6 +31,11 @@ struct Diagnosis {
     }
 };
 
+/// A diagnosis may be long. In a pipe it stays one line, which a script can pick out.
+std::string for_terminal(const std::string& line) {
+    return (is_terminal(STDOUT_FILENO) ? wrapped("", line, 4) : line) + "\n";
+}
+
 Diagnosis diagnose(const gpu::DeviceInfo& gpu) {
     try {
         gpu::require_working_compiler(gpu);
@@ -43,7 +50,7 @@ Diagnosis diagnose(const gpu::DeviceInfo& gpu) {
 std::string describe_gpu(const gpu::DeviceInfo& gpu, const Diagnosis& diagnosis, bool as_json) {
     if (!gpu.fault.empty()) {
         return as_json ? Record("faulty_gpu").number("id", gpu.ordinal).text("reason", gpu.fault).line()
-                       : fmt::format("GPU {} is unusable: {}\n", gpu.ordinal, gpu.fault);
+                       : for_terminal(fmt::format("GPU {} is unusable: {}", gpu.ordinal, gpu.fault));
     }
     const DeviceLimits& limits = gpu.limits;
     const std::string capability =
@@ -68,18 +75,19 @@ std::string describe_gpu(const gpu::DeviceInfo& gpu, const Diagnosis& diagnosis,
                         .json("shared_bytes_per_block", std::to_string(limits.shared_bytes_per_block)))
             .line();
     }
-    return fmt::format(
-        "GPU {}: {}\n  compute capability  {}\n  multiprocessors     {} at {:.0f} MHz\n  memory              "
-        "{} MiB\n"
-        "  warp size           {}\n  threads             {} a block, {} a multiprocessor\n  largest block    "
-        "   {}\n"
-        "  largest grid        {}\n  shared memory       {} KiB a block\n"
-        "  {:<19} {}\n",
-        gpu.ordinal, gpu.name, capability, limits.multiprocessors, limits.clock_hertz / 1e6,
-        gpu.memory_bytes >> 20, limits.warp_size, limits.threads_per_block, limits.threads_per_multiprocessor,
-        axes(limits.block), axes(limits.grid), limits.shared_bytes_per_block >> 10,
-        diagnosis.reason.empty() ? "NVRTC" : "unusable",
-        diagnosis.reason.empty() ? diagnosis.nvrtc : diagnosis.reason);
+    const auto row = [](std::string_view label, const std::string& text) {
+        return for_terminal(fmt::format("  {:<19} {}", label, text));
+    };
+    return fmt::format("GPU {}: {}\n", gpu.ordinal, gpu.name) + row("compute capability", capability) +
+           row("multiprocessors",
+               fmt::format("{} at {:.0f} MHz", limits.multiprocessors, limits.clock_hertz / 1e6)) +
+           row("memory", fmt::format("{} MiB", gpu.memory_bytes >> 20)) +
+           row("warp size", std::to_string(limits.warp_size)) +
+           row("threads", fmt::format("{} a block, {} a multiprocessor", limits.threads_per_block,
+                                      limits.threads_per_multiprocessor)) +
+           row("largest block", axes(limits.block)) + row("largest grid", axes(limits.grid)) +
+           row("shared memory", fmt::format("{} KiB a block", limits.shared_bytes_per_block >> 10)) +
+           (diagnosis.reason.empty() ? row("NVRTC", diagnosis.nvrtc) : row("unusable", diagnosis.reason));
 }
 
 void print_gpus(bool as_json) {
@@ -106,13 +114,15 @@ void print_gpus(bool as_json) {
     }
     print(as_json               ? best.add_to(cuda).line()
           : best.reason.empty() ? fmt::format("CUDA: driver {}, NVRTC {}\n", driver, best.nvrtc)
-                                : fmt::format("CUDA is unusable: {}\n", best.reason));
+                                : for_terminal("CUDA is unusable: " + best.reason));
 }
 
 void print_engines(bool as_json) {
     const unsigned threads = usable_cpu_threads();
-    print(as_json ? Record("cpu").number("threads", threads).line()
-                  : fmt::format("CPU threads: {}\nCPU engines:\n", threads));
+    print(as_json
+              ? Record("cpu").number("threads", threads).line()
+              : fmt::format("CPU threads: {}\nCPU engines (ways to hash on the CPU; --engine chooses one):\n",
+                            threads));
     for (const EngineInfo& engine : cpu_engines()) {
         std::vector<std::string_view> hashes;
         std::vector<std::string_view> chosen_for;
@@ -135,7 +145,8 @@ void print_engines(bool as_json) {
                             .json("hashes", array(hashes))
                             .json("default_for", array(chosen_for))
                             .line()
-                      : fmt::format("  {:<9} {}{}\n", engine.name, engine.description, role));
+                      : labelled_row("  " + std::string(engine.name), 12,
+                                     std::string(engine.description) + role));
     }
 }
 

@@ -6,6 +6,7 @@ namespace noncegrid::cli {
 namespace {
 
 constexpr std::size_t kDrawnBytesPerLine = 64;
+constexpr std::size_t kDrawnBytesPerGroup = 16;
 
 Bytes byte_roles(const Messages& messages, const Frame& frame) {
     const Pattern& pattern = frame.segment.pattern;
@@ -31,23 +32,23 @@ std::string draw_layout(const Messages& messages, const Frame& frame) {
     const std::size_t end_drawn = frame.first_block + frame.window_blocks + (frame.tail_blocks == 1 ? 1 : 0);
     std::string drawing =
         first_drawn > 0 ? fmt::format("  ({} blocks of prefix, hashed once)\n", first_drawn) : "";
-    // A block that is longer than a line is cut into equal parts, as near as its words allow.
-    const std::size_t lines = (hash.block_bytes() + kDrawnBytesPerLine - 1) / kDrawnBytesPerLine;
-    const std::size_t width = (hash.block_words + lines - 1) / lines * hash.word_bytes;
-    for (std::size_t at = first_drawn * hash.block_bytes(), size = 0; at < end_drawn * hash.block_bytes();
-         at += size) {
-        size = std::min(width, hash.block_bytes() - at % hash.block_bytes());
-        drawing += fmt::format(
-            "  {:<8}", at % hash.block_bytes() == 0 ? fmt::format("block {}", at / hash.block_bytes()) : "");
-        for (std::size_t word = 0; word < size; word += hash.word_bytes) {
-            drawing += " " + roles.substr(at + word, hash.word_bytes);
+    for (std::size_t block = first_drawn; block < end_drawn; ++block) {
+        const Bytes bytes = roles.substr(block * hash.block_bytes(), hash.block_bytes());
+        for (std::size_t at = 0; at < bytes.size(); at += kDrawnBytesPerGroup) {
+            if (at % kDrawnBytesPerLine == 0) {
+                drawing += at == 0 ? fmt::format("{:<10}", fmt::format("block {}", block))
+                                   : fmt::format("\n{:10}", "");
+            }
+            drawing += " " + bytes.substr(at, kDrawnBytesPerGroup);
         }
         drawing += '\n';
     }
     if (frame.tail_blocks > 1) {
         drawing += fmt::format("  ({} constant blocks, hashed for every nonce)\n", frame.tail_blocks);
     }
-    return drawing + "  p prefix, s suffix, . padding; x and y digits, n higher digits, = fixed\n";
+    return drawing +
+           "  Each letter is a byte of the message: p prefix, s suffix, . padding, and in\n"
+           "  the nonce x and y (see below), n its slower digits, = its fixed bytes.\n";
 }
 
 }  // namespace noncegrid::cli

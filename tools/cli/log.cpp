@@ -10,6 +10,7 @@
 
 #include "base/bytes.hpp"
 #include "tools/cli/output.hpp"
+#include "tools/cli/wrapping.hpp"
 
 namespace noncegrid::cli {
 namespace {
@@ -22,20 +23,6 @@ std::string_view environment(const char* name) {
 /// Drops the parts of a status line that don't fit, since a number that is cut short reads as another.
 std::string whole_parts_within(const std::string& line, std::size_t width) {
     return line.size() <= width ? line : line.substr(0, std::min(line.rfind(" | ", width), width));
-}
-
-std::string wrapped(std::string text) {
-    constexpr std::size_t width = 79;
-    for (std::size_t start = 0; !text.starts_with(' ') && text.size() - start > width;) {
-        std::size_t space = text.rfind(' ', start + width);
-        space = space != std::string::npos && space > start ? space : text.find(' ', start + width);
-        if (space == std::string::npos) {
-            break;
-        }
-        text[space] = '\n';
-        start = space + 1;
-    }
-    return text;
 }
 
 class Console {
@@ -58,7 +45,7 @@ public:
             if (level == spdlog::level::err) {
                 logger_.set_pattern("%n: %^%l%$: %v");
             }
-            logger_.log(level, spdlog::string_view_t(printable(text)));
+            logger_.log(level, spdlog::string_view_t(fitted(level, printable(text))));
         }
     }
 
@@ -66,7 +53,8 @@ public:
         const std::scoped_lock lock(mutex_);
         if (logger_.should_log(spdlog::level::info) && wait_for_room(STDERR_FILENO)) {
             draw({});
-            std::fputs((wrapped(printable(text)) + "\n").c_str(), stderr);
+            const std::string shown = printable(text);
+            std::fputs(((shown.starts_with(' ') ? shown : wrapped("", shown, 0)) + "\n").c_str(), stderr);
         }
     }
 
@@ -78,6 +66,14 @@ public:
     }
 
 private:
+    /// A message is wrapped for a person, and stays one line for a program or a file.
+    std::string fitted(spdlog::level::level_enum level, const std::string& text) const {
+        // spdlog writes the label, so blanks hold its place here.
+        const std::size_t label = (level == spdlog::level::err ? logger_.name().size() + 2 : 0) +
+                                  spdlog::level::to_string_view(level).size() + 2;
+        return is_terminal_ ? wrapped(std::string(label, ' '), text, 2).substr(label) : text;
+    }
+
     void draw(const std::string& line) {
         if (status_shown_ || !line.empty()) {
             winsize size{};

@@ -22,10 +22,6 @@ constexpr Seconds kLongestMiningLogInterval{600};
 constexpr std::size_t kBlockHashColumn = 20;
 constexpr std::size_t kShareHashColumn = 28;
 
-std::string counted(std::uint64_t count, std::string_view thing) {
-    return fmt::format("{} {}{}", count, thing, count == 1 ? "" : "s");
-}
-
 /// The hash's start, `width` columns wide, with its zeros in colour or else in brackets.
 std::string marked_hash(const Digest& hash, std::size_t width) {
     const bool in_colour = takes_colour(STDOUT_FILENO);

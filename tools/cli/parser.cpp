@@ -4,12 +4,14 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <sstream>
 
 #include "base/bytes.hpp"
 #include "base/numbers.hpp"
 #include "search/config/job_file.hpp"
 #include "tools/cli/log.hpp"
 #include "tools/cli/output.hpp"
+#include "tools/cli/wrapping.hpp"
 
 namespace noncegrid::cli {
 namespace {
@@ -30,10 +32,41 @@ void declare_options(CLI::App& app, const Command& command) {
     }
 }
 
+/// Where the descriptions of options start.
+constexpr std::size_t kHelpColumn = 28;
+
+/// Debian's CLI11 does not wrap. A line that starts with a space is an option or a subcommand.
+std::string wrapped_help(const std::string& help) {
+    std::istringstream lines(help);
+    std::string page;
+    for (std::string line; std::getline(lines, line);) {
+        const std::size_t indent = line.starts_with(' ') ? std::min(kHelpColumn, line.size()) : 0;
+        page += wrapped(line.substr(0, indent), line.substr(indent), indent) + "\n";
+    }
+    return page;
+}
+
+/// Breaks a long command before its options, in the way that a shell reads as one command.
+std::string wrapped_example(std::string_view command) {
+    constexpr std::string_view continuation = " \\\n   ";
+    std::string lines = "  ";
+    std::size_t line_start = 0;
+    for (std::size_t at = 0; at < command.size();) {
+        const std::string_view part = command.substr(at, command.find(" --", at + 1) - at);
+        if (at > 0 && lines.size() - line_start + part.size() + 2 > kTextColumns) {
+            line_start = lines.size() + 3;
+            lines += continuation;
+        }
+        lines += part;
+        at += part.size();
+    }
+    return lines;
+}
+
 std::string help_page(const Invocation& invocation) {
     const Command& command = *invocation.command;
     CLI::App app(command.summary + ".\n", invocation.path);
-    app.get_formatter()->column_width(28);
+    app.get_formatter()->column_width(kHelpColumn);
     app.set_help_flag("-h,--help", "Print this help");
     declare_options(app, command);
     if (!command.input.name.empty()) {
@@ -44,7 +77,8 @@ std::string help_page(const Invocation& invocation) {
         app.add_subcommand(subcommand.name, subcommand.summary);
     }
     app.require_subcommand(command.run ? 0 : 1, 1);
-    return std::string(trim(app.help())) + "\n\nExample:\n  " + command.example + "\n";
+    return wrapped_help(std::string(trim(app.help()))) + "\nExample:\n" + wrapped_example(command.example) +
+           "\n";
 }
 
 template <class Named>

@@ -11,12 +11,15 @@
 #include "tools/cli/layout_drawing.hpp"
 #include "tools/cli/log.hpp"
 #include "tools/cli/output.hpp"
+#include "tools/cli/wrapping.hpp"
 
 namespace noncegrid::cli {
 namespace {
 
 /// The likely range leaves out this share of searches at each end.
 constexpr double kUnlikelyShare = 0.05;
+
+constexpr std::size_t kPlanLabelColumns = 11;
 
 struct LikelyTime {
     Seconds expected;
@@ -67,7 +70,7 @@ std::string plan_record(const Request& request, const Explanation& plan,
 }
 
 std::string work_in_words(const Request& request, double hashes) {
-    const std::string amount = format_amount(hashes, "H");
+    const std::string amount = amount_in_words(hashes) + " hashes";
     if (request.goal.order == Goal::Order::records && !request.goal.solutions) {
         return amount + ", the whole range; --best ends sooner only at --time-limit or a signal";
     }
@@ -79,11 +82,10 @@ std::string time_in_words(const LikelyTime& time) {
     if (time.high < Seconds(0.001)) {
         return "under 1 ms";
     }
-    const std::string low = format_duration(time.low);
-    const std::string high = format_duration(time.high);
-    return low == high ? "about " + format_duration(time.expected)
-                       : fmt::format("{} expected; 9 searches in 10 take between {} and {}",
-                                     format_duration(time.expected), low, high);
+    return format_duration(time.low) == format_duration(time.high)
+               ? "about " + format_duration(time.expected)
+               : fmt::format("{} expected; 9 searches in 10 take {}", format_duration(time.expected),
+                             format_duration_range(time.low, time.high));
 }
 
 std::string schedule_in_words(const Explanation& plan) {
@@ -92,8 +94,8 @@ std::string schedule_in_words(const Explanation& plan) {
         return fmt::format("none: {} takes a block's words as they are{}", traits(plan.shape.hash).name,
                            apart ? "; x lies a block before y, so its block is hashed once for all y" : "");
     }
-    return apart ? "shared: x lies a block before y, so threads run rounds only"
-                 : "not shared: x and y meet in one block, so each hash extends its own";
+    return apart ? "shared: the last block holds y and no x, so it is prepared once for all x"
+                 : "not shared: x and y lie in one block, so each hash prepares its own";
 }
 
 std::string instructions_in_words(const InstructionCount& count) {
@@ -116,7 +118,7 @@ std::string plan_in_words(const Request& request, const Explanation& plan,
 
     std::string text;
     const auto row = [&](std::string_view label, const std::string& value) {
-        text += fmt::format("{:<10} {}\n", label, value);
+        text += labelled_row(label, kPlanLabelColumns, value);
     };
     row("Message", fmt::format("{} of {} bytes{}", traits(frame.hash).name,
                                frame.prefix_bytes + nonce_bytes + job.messages.suffix.size(),
@@ -139,19 +141,21 @@ std::string plan_in_words(const Request& request, const Explanation& plan,
     text += "\n" + draw_layout(job.messages, frame) + "\n";
     row("x", digits(frame.x) + (plan.launch.from_list ? ", for each message" : "") +
                  (plan.sliced ? ": a warp holds 32, each thread two bits of every word"
-                              : ": a thread holds one as its hash state"));
-    row("y", digits(frame.y) + ": a block works out what depends on y alone, once");
+                              : ": each GPU thread takes one"));
+    row("y", digits(frame.y) + ": each thread tries many with its x");
     row("Schedule", schedule_in_words(plan));
     text += '\n';
     row("Device",
         plan.device.name +
             (plan.device_is_assumed ? " (assumed, for the rows below: no GPU is in use here)" : ""));
-    row("Launch", fmt::format("{} x by {} y", plan.launch.candidates(), plan.launch.y.count));
-    row("Grid", fmt::format("{}x{} blocks of {} threads, {} bytes of shared memory each", geometry.grid.x,
-                            geometry.grid.y, format_dimensions(geometry.block), plan.shared_bytes));
+    row("Launch",
+        fmt::format("{} values of x by {} of y at a time", plan.launch.candidates(), plan.launch.y.count));
+    row("Grid",
+        fmt::format("{}x{} thread blocks, each with {} threads and {} bytes of shared memory",
+                    geometry.grid.x, geometry.grid.y, format_dimensions(geometry.block), plan.shared_bytes));
     row("Idle", fmt::format("{} of {} threads", geometry.idle_threads, threads));
     row("Each hash", instructions_in_words(plan.instructions));
-    row("ALU bound", format_rate(plan.alu_bound) + " on that GPU; 'bench' shows the share reached");
+    row("ALU bound", format_rate(plan.alu_bound) + ", if that GPU's integer units were never idle");
     return text;
 }
 

@@ -33,10 +33,6 @@ std::size_t axes_in_use(ItemCoordinates size) {
     return size[2] > 1 ? 3 : size[1] > 1 ? 2 : 1;
 }
 
-std::string counted(Index count, std::string_view noun) {
-    return fmt::format("{} {}{}", to_decimal(count), noun, count == 1 ? "" : "s");
-}
-
 std::string launch_in_words(const LaunchPlan& plan, unsigned warp_size) {
     const auto sized = [](ItemCoordinates size, Index count, std::string_view noun) {
         return (axes_in_use(size) > 1 ? joined(size, axes_in_use(size), "x") + " = " : "") +

@@ -53,8 +53,7 @@ std::string worker_rates(const Progress& progress) {
     if (rates.empty()) {
         return "waiting for workers";
     }
-    const std::string all =
-        fmt::format("{} worker{}, proved {}", rates.size(), rates.size() == 1 ? "" : "s", format_rate(total));
+    const std::string all = counted(rates.size(), "worker") + ", confirmed " + format_rate(total);
     return rates.size() > kMostDevicesShown ? all : fmt::format("{} ({})", all, fmt::join(rates, ", "));
 }
 
@@ -127,7 +126,7 @@ double ProgressDisplay::chance_by_now(const Progress& progress) const {
 
 std::string ProgressDisplay::status_line(const Progress& progress) const {
     std::vector<std::string> parts{device_rates(progress),
-                                   format_amount(static_cast<double>(progress.hashes), "H")};
+                                   format_amount(static_cast<double>(progress.hashes), "") + " tried"};
     const auto time = expected_time(progress);
     if (progress.fraction_done) {
         const auto filled = static_cast<std::size_t>(*progress.fraction_done * kBarWidth);

@@ -106,7 +106,7 @@ int search_once(Machine& machine, const PuzzleCommand& command, const Arguments&
                   [] { return caught_signal() != 0; }});
     if (resumed) {
         catch_signals();
-        log(Severity::info, "resuming after " + format_amount(static_cast<double>(*resumed), "H"));
+        log(Severity::info, "resuming after " + amount_in_words(static_cast<double>(*resumed)) + " nonces");
     }
     return report_outcome(search, arguments, wait_unless_signalled(search));
 }
@@ -169,7 +169,7 @@ int run_search(const PuzzleCommand& command, const Arguments& arguments) {
 
 Command search_command() {
     return {.name = "search",
-            .summary = "Find a nonce",
+            .summary = "Find a nonce that gives a message a rare hash",
             .example = "noncegrid search text --prefix hello --zero-bits 20",
             .groups = {config_options()},
             .subcommands =

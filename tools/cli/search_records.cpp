@@ -2,11 +2,14 @@
 
 #include <fmt/format.h>
 
+#include "bench/timing.hpp"
 #include "tools/cli/log.hpp"
 
 namespace noncegrid::cli {
 namespace {
 
+/// A shorter search has too few spot checks for their estimate to be worth showing.
+constexpr Seconds kLeastTimeToConfirm{1};
 constexpr std::array<std::string_view, 4> kStatusNames{"found", "exhausted", "time_limit", "interrupted"};
 
 double per_second(double hashes, const Progress& progress) {
@@ -24,10 +27,21 @@ std::string engines_used(const Progress& progress) {
     return fmt::to_string(fmt::join(engines, ", "));
 }
 
+/// Such as "NVIDIA H100 and the CPU (engine avx512)".
+std::string hardware_used(const Progress& progress) {
+    std::vector<std::string> names;
+    for (const DeviceProgress& device : progress.devices) {
+        const std::string name = hardware_in_words(device.kind, device.engine);
+        if (device.hashes > 0 && std::find(names.begin(), names.end(), name) == names.end()) {
+            names.push_back(name);
+        }
+    }
+    return fmt::to_string(fmt::join(names, " and "));
+}
+
 std::string ending_in_words(const Outcome& outcome) {
     const std::uint64_t count = outcome.progress.solutions;
-    const std::string solutions =
-        count == 0 ? "no solution" : fmt::format("{} solution{}", count, count == 1 ? "" : "s");
+    const std::string solutions = count == 0 ? "no solution" : counted(count, "solution");
     switch (outcome.status) {
         case Status::found:
             return "found " + solutions;
@@ -112,20 +126,22 @@ std::string summary_record(const Outcome& outcome, std::string_view backend) {
 
 void log_summary(const Outcome& outcome, bool many_messages) {
     const Progress& progress = outcome.progress;
-    std::string line = fmt::format("{}: {} in {}", ending_in_words(outcome),
-                                   format_amount(static_cast<double>(progress.hashes_this_run), "H"),
-                                   format_duration(progress.elapsed));
-    if (progress.proof.hashes > 0) {
-        line += fmt::format(" on {}, {} (proved: {} +/- {:.1f}%)", engines_used(progress),
-                            format_rate(per_second(static_cast<double>(progress.hashes_this_run), progress)),
-                            format_rate(per_second(progress.proof.hashes, progress)),
-                            100 * progress.proof.margin() / progress.proof.hashes);
-    }
+    const auto hashes = static_cast<double>(progress.hashes_this_run);
+    std::string work = fmt::format("{}: tried {} nonces in {}", ending_in_words(outcome),
+                                   amount_in_words(hashes), format_duration(progress.elapsed));
     if (progress.hashes != progress.hashes_this_run) {
-        line +=
-            fmt::format("; {} with earlier runs", format_amount(static_cast<double>(progress.hashes), "H"));
+        work += fmt::format("; {} with earlier runs", amount_in_words(static_cast<double>(progress.hashes)));
     }
-    log(Severity::info, line);
+    log(Severity::info, work);
+    if (progress.proof.hashes > 0) {
+        log(Severity::info,
+            fmt::format("{} hashes a second, on {}", amount_in_words(per_second(hashes, progress)),
+                        hardware_used(progress)));
+    }
+    if (progress.proof.hashes > 0 && progress.elapsed >= kLeastTimeToConfirm) {
+        const ProvedRate proved = proved_rate(progress.proof, progress.elapsed);
+        log(Severity::info, "spot checks of the work confirm " + format_rate_range(proved.low, proved.high));
+    }
     if (progress.nearest && outcome.status != Status::found && !many_messages) {
         log(Severity::info, "best hash so far: " + best_in_words(*progress.nearest));
     }

@@ -19,14 +19,14 @@ std::string status_record(const SavedState& state) {
 }
 
 std::string status_in_words(const SavedState& state) {
-    std::string text = fmt::format("work done: {} ({} nonces)\nsolutions: {}\n",
-                                   format_amount(static_cast<double>(state.hashes), "H"),
+    std::string text = fmt::format("work done: {} nonces ({})\nsolutions: {}\n",
+                                   amount_in_words(static_cast<double>(state.hashes)),
                                    to_decimal(state.hashes), state.solutions.size());
     if (state.nearest) {
         text += "best hash: " + best_in_words(*state.nearest) + "\n";
     }
     if (state.coverage_in_doubt) {
-        text += "A worker failed the audit after some of this work, so solutions may be missing.\n";
+        text += "A device failed the spot checks of its work, so solutions may be missing.\n";
     }
     return text;
 }
