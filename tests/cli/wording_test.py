@@ -47,7 +47,9 @@ class Width(unittest.TestCase):
         self.assertEqual([line for line in lines if len(line) >= 80], [])
 
     def test_every_help_page_fits(self):
-        self.assert_fit([line for page in help_pages() for line in page.splitlines()])
+        lines = [line for page in help_pages() for line in page.splitlines()]
+        # A block header is one word of 160 digits.
+        self.assert_fit([re.sub("[0-9a-f]{160}", "HEADER", line) for line in lines])
 
     def test_messages_and_tables_fit_a_terminal(self):
         for command in (
@@ -73,7 +75,7 @@ class Width(unittest.TestCase):
         self.assertEqual(" ".join(shown).split(), line.split())
 
     def test_a_wrapped_example_is_still_one_command(self):
-        example = run("search", "create2", "--help").stdout.partition("Example:\n")[2]
+        example = run("search", "genesis", "--help").stdout.partition("Example:\n")[2]
         self.assertIn("\\\n", example)
         script = f'noncegrid() {{ echo "$@"; }}; {example}'
         echoed = subprocess.run(["bash", "-e", "-c", script], capture_output=True, text=True, check=True).stdout

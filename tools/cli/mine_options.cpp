@@ -137,7 +137,7 @@ std::vector<OptionGroup> mining_options() {
           {"shares", "N", "After a pool has accepted N shares (its easier blocks)"},
           {"time-limit", "DURATION", "After 30s, 5m, 2h or 7d"}}},
         {"Blocks",
-         {{"message", "S", "Text to store in each block, of up to 84 bytes"},
+         {{"message", "S", "Text to store in each block, of up to 84 bytes (default: mined by noncegrid)"},
           {"roll-version", "",
            "Vary spare bits of each block's version as well as its nonce, which is faster (BIP 320)"},
           {"report", "FILE", "Write an HTML page with plots of the run"}}},

@@ -19,7 +19,7 @@ std::string status_record(const SavedState& state) {
 }
 
 std::string status_in_words(const SavedState& state) {
-    std::string text = fmt::format("work done: {} nonces ({})\nsolutions: {}\n",
+    std::string text = fmt::format("work done: {} ({} nonces)\nsolutions: {}\n",
                                    amount_in_words(static_cast<double>(state.hashes)),
                                    to_decimal(state.hashes), state.solutions.size());
     if (state.nearest) {

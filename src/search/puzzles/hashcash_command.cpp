@@ -66,8 +66,8 @@ PuzzleCommand hashcash_command() {
                             {"zero-bits", "N", "The stamp claims at least N zero bits"},
                             {"max-age", "DURATION", "The stamp is no older than this, such as 28d"}}}},
         .verify_example =
-            "1:20:261225:alice@example.org::4LPM+M4uRO6yZ4AX:0tus --resource alice@example.org --zero-bits "
-            "20",
+            "--resource alice@example.org --zero-bits 20 "
+            "1:20:261225:alice@example.org::4LPM+M4uRO6yZ4AX:0tus",
         .verify = verify_given_stamp,
         .make_line_judge = stamp_judge};
 }
