@@ -19,4 +19,15 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
     noncegrid_kernel(sha/sha_ni_sha1.cpp -msha -msse4.1 -mno-avx)
     # GCC's reordering of the woven rounds costs 2%.
     noncegrid_kernel(sha/sha_ni_sha256.cpp -msha -msse4.1 -mno-avx $<$<CXX_COMPILER_ID:GNU>:-fno-schedule-insns2>)
+    noncegrid_kernel(woven/woven_sha256.cpp -mavx512f $<$<CXX_COMPILER_ID:GNU>:-Wno-array-bounds>)
+
+    file(GLOB writer_sources CONFIGURE_DEPENDS woven/writer/*.cpp)
+    add_executable(noncegrid_woven_writer ${writer_sources})
+    noncegrid_configure(noncegrid_woven_writer)
+    target_link_libraries(noncegrid_woven_writer PRIVATE fmt::fmt)
+    add_custom_command(OUTPUT woven_routines.o woven_routines.S
+        COMMAND noncegrid_woven_writer woven_routines.S
+        COMMAND ${CMAKE_CXX_COMPILER} -c woven_routines.S
+        DEPENDS noncegrid_woven_writer VERBATIM)
+    target_sources(noncegrid_cpu PRIVATE woven_routines.o)
 endif()

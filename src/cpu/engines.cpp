@@ -51,9 +51,10 @@ std::vector<CpuEngine> list_engines() {
     const bool avx512 = __builtin_cpu_supports("avx512f") != 0;
     const bool sha_ni = has_sha_extensions();
     engines = {
-        {{"mixed", "the SHA extensions for shared or constant schedules, and otherwise 512-bit vectors",
-          avx512 && sha_ni, hashes_with_rounds_of<Sha2<std::uint32_t>>()},
-         {"mixed", avx512_lane_kernel, make_avx512_kernel, make_sha_ni_kernel}},
+        {{"mixed", "the SHA extensions and 512-bit vectors at once",
+          avx512 && __builtin_cpu_supports("avx512vl") && sha_ni,
+          hashes_with_rounds_of<Sha2<std::uint32_t>>()},
+         {"mixed", avx512_lane_kernel, make_woven_kernel}},
         {{"avx512", "512-bit vectors", avx512, all}, {"avx512", avx512_lane_kernel, make_avx512_kernel}},
         {{"sha-ni", "the SHA extensions", sha_ni, hashes_with_rounds_of<Sha2<std::uint32_t>, Sha1>()},
          {"sha-ni", portable_lane_kernel, make_sha_ni_kernel}},

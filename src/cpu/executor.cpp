@@ -64,7 +64,6 @@ private:
     struct ForOneHash {
         EngineKernels engine;
         std::unique_ptr<ShaKernel> sha;
-        std::unique_ptr<ShaKernel> sha_for_rounds;
         /// The time and work of recent launches, with older ones counting for less. Their ratio sizes the
         /// next launch: engines, processors and shapes differ too much for a fixed size.
         double recent_seconds = 1e-3;
@@ -74,16 +73,13 @@ private:
     ForOneHash& of(HashKind hash) const {
         if (!hashes_.contains(hash)) {
             const EngineKernels engine = engine_for_(hash);
-            hashes_[hash] = {engine, engine.sha(hash),
-                             engine.sha_for_rounds != nullptr ? engine.sha_for_rounds(hash) : nullptr};
+            hashes_[hash] = {engine, engine.sha(hash)};
         }
         return hashes_[hash];
     }
 
     ShaKernel* sha_kernel_for(const Frame& frame) const {
-        const ForOneHash& own = of(frame.hash);
-        const bool for_rounds = own.sha_for_rounds && (frame.shares_schedule() || frame.tail_blocks > 0);
-        return sha_kernel_follows_links(frame) ? (for_rounds ? own.sha_for_rounds : own.sha).get() : nullptr;
+        return sha_kernel_follows_links(frame) ? of(frame.hash).sha.get() : nullptr;
     }
 
     std::function<EngineKernels(HashKind)> engine_for_;

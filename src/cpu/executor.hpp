@@ -18,9 +18,6 @@ struct EngineKernels {
     LaneKernel (*lanes)(HashKind);
     /// The tuned kernel, or null for a hash that has none. It is preferred for every launch that it can run.
     std::unique_ptr<ShaKernel> (*sha)(HashKind);
-    /// If set, it replaces `sha` for launches that have a shared schedule or a tail, and so are mostly
-    /// rounds.
-    std::unique_ptr<ShaKernel> (*sha_for_rounds)(HashKind) = nullptr;
 };
 
 /// `engine_for` gives the engine that is to compute a hash.

@@ -18,19 +18,16 @@ struct Rectangle {
     std::size_t suffix_bytes = 0;
 };
 
-/// Returns the executor's number for the code that it ran.
-std::uint64_t expect_hits_of_openssl(Executor& executor, HashKind hash, const Rectangle& rectangle,
-                                     std::mt19937_64& random) {
-    const auto messages = test::one_message(hash, test::random_bytes(random, rectangle.prefix_bytes),
-                                            NonceSpace::padded(Alphabet::named("hex"), 12),
-                                            test::random_bytes(random, rectangle.suffix_bytes));
-    const std::uint32_t y_size = 1U << 4 * rectangle.y_digits;
+/// Hashes `xs` by `ys`, where y has `y_size` values. Returns the executor's number for the code that it ran.
+std::uint64_t expect_hits_of_openssl(Executor& executor, const std::shared_ptr<const Messages>& messages,
+                                     std::uint32_t y_size, Extent xs, Extent ys, std::mt19937_64& random) {
+    const HashKind hash = messages->hash;
     const SplitPolicy policy{
         .fewest_y = y_size, .most_y = y_size, .most_shared_y = y_size, .fewest_xy = 1ULL << 40};
     FrameCache cache;
     Launch launch = first_launch(messages, std::array<MessageId, 1>{0}, {0, 0}, policy, cache);
-    launch.x = rectangle.x;
-    launch.y = {rectangle.y.first, std::min(rectangle.y.count, launch.frame->y.size - rectangle.y.first)};
+    launch.x = xs;
+    launch.y = {ys.first, std::min(ys.count, launch.frame->y.size - ys.first)};
     Filter filter = test::leading_zeros(hash, 0);
     filter.mask[random() % filter.mask.size()] = 0x24;
     launch.set_filter(filter);
@@ -53,9 +50,19 @@ std::uint64_t expect_hits_of_openssl(Executor& executor, HashKind hash, const Re
     }
     std::sort(found.begin(), found.end());
     EXPECT_FALSE(expected.empty());
-    EXPECT_EQ(found, expected) << rectangle.prefix_bytes << "-byte prefix, " << rectangle.y_digits
-                               << " digits of y";
+    EXPECT_EQ(found, expected);
     return path;
+}
+
+std::uint64_t expect_hits_of_openssl(Executor& executor, HashKind hash, const Rectangle& rectangle,
+                                     std::mt19937_64& random) {
+    const auto messages = test::one_message(hash, test::random_bytes(random, rectangle.prefix_bytes),
+                                            NonceSpace::padded(Alphabet::named("hex"), 12),
+                                            test::random_bytes(random, rectangle.suffix_bytes));
+    SCOPED_TRACE(testing::Message() << rectangle.prefix_bytes << "-byte prefix, " << rectangle.y_digits
+                                    << " digits of y");
+    return expect_hits_of_openssl(executor, messages, 1U << 4 * rectangle.y_digits, rectangle.x, rectangle.y,
+                                  random);
 }
 
 TEST_P(EveryEngine, HashesEveryPlaceOfYWithEitherAxisAcrossTheLanes) {
@@ -72,6 +79,21 @@ TEST_P(EveryEngine, HashesEveryPlaceOfYWithEitherAxisAcrossTheLanes) {
             EXPECT_TRUE(wide != tall || traits(hash).steps == 0 || traits(hash).order == std::endian::little)
                 << "each needs its own known-answer test";
         }
+    }
+}
+
+TEST_P(EveryEngine, SharesAScheduleWhereverYLiesInTheSecondBlock) {
+    const auto executor = make_cpu_executor(GetParam().engine.name);
+    const HashKind hash = GetParam().hash;
+    const std::size_t block = traits(hash).block_bytes();
+    const Alphabet bytes = Alphabet::all_bytes();
+    std::mt19937_64 random(3);
+    for (std::size_t place = block; place < 2 * block; place += 4) {
+        const Pattern pattern{test::random_bytes(random, place + 1), {{block - 1, bytes}, {place, bytes}}};
+        const auto messages = test::one_message(hash, "", NonceSpace(pattern));
+        SCOPED_TRACE(place);
+        expect_hits_of_openssl(*executor, messages, 256, {5, 70}, {14, 3}, random);
+        expect_hits_of_openssl(*executor, messages, 256, {5, 2}, {14, 70}, random);
     }
 }
 

@@ -92,6 +92,8 @@ std::unique_ptr<ShaKernel> make_avx2_kernel(HashKind hash);
 std::unique_ptr<ShaKernel> make_avx512_kernel(HashKind hash);
 std::unique_ptr<ShaKernel> make_sha_ni_sha1_kernel();
 std::unique_ptr<ShaKernel> make_sha_ni_sha256_kernel();
+/// For the hashes with SHA-256's rounds.
+std::unique_ptr<ShaKernel> make_woven_kernel(HashKind hash);
 
 /// The hash states that are computed once for each x.
 template <class State>

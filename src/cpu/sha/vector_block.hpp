@@ -22,22 +22,10 @@
 #include <utility>
 
 #include "cpu/kernels/lanes.hpp"
-#include "cpu/sha/kernel.hpp"
+#include "cpu/sha/y_words.hpp"
 #include "hashes/table.hpp"
 
 namespace noncegrid {
-
-/// Only SHA-2's schedule words before this one have terms hoisted. By then y reaches nearly every term, and
-/// later words are computed whole for each hash.
-inline constexpr std::size_t kHoistedWords = 37;
-
-/// Bit t is set if schedule word t of SHA-2 depends on any of the block's `words`, for t below kHoistedWords.
-constexpr std::uint64_t reached_words(std::uint64_t words) {
-    for (std::size_t t = kShaBlockWords; t < kHoistedWords; ++t) {
-        words |= ((words >> (t - 16) | words >> (t - 15) | words >> (t - 7) | words >> (t - 2)) & 1) << t;
-    }
-    return words;
-}
 
 template <class Hash, class Isa>
 class VectorBlock {
@@ -101,8 +89,6 @@ public:
     template <std::uint32_t kYWords>
     [[gnu::noinline]] void start_schedule(const Schedule& terms, const Vector* y) {
         constexpr std::uint64_t reached = reached_words(kYWords);
-        // The four words that W[t] is made from, counted from W[t - 16].
-        constexpr std::uint64_t sources = 1 << 0 | 1 << 1 | 1 << 9 | 1 << 14;
 #pragma GCC unroll 64
         for (std::size_t t = std::countr_zero(kYWords); t < kHoistedWords; ++t) {
             if ((reached >> t & 1) == 0) {
@@ -110,9 +96,7 @@ public:
                 continue;
             }
             const Vector varying = t < kShaBlockWords ? y[t] : next_word(words_, t, ~reached);
-            const bool has_fixed_terms =
-                t < kShaBlockWords || (~reached >> (t - kShaBlockWords) & sources) != 0;
-            words_[t] = has_fixed_terms ? terms[t] + varying : varying;
+            words_[t] = has_hoisted_terms(reached, t) ? terms[t] + varying : varying;
             inputs_[t] = words_[t] + constants_[t];
         }
         // The rest of the schedule reads every word, whether y reaches it or not.

@@ -3,57 +3,26 @@
 // block.
 #pragma once
 
-#include "cpu/sha/kernel.hpp"
-#include "cpu/sha/vector_block.hpp"
+#include "cpu/sha/vector_loader.hpp"
 
 namespace noncegrid {
 
-/// The places of y for which `start_schedule` is compiled, with a bit for each word of the block. A launch
-/// uses the first set that has all of y's words. They are word 13, where the longest one-block message ends;
-/// word 3, a block header's nonce; any two neighbours; and all sixteen.
-inline constexpr auto kYWordSets = [] {
-    std::array<std::uint32_t, 18> sets{1 << 13, 1 << 3};
-    for (std::size_t word = 0; word < 15; ++word) {
-        sets[2 + word] = 3U << (14 - word);
-    }
-    sets.back() = 0xffff;
-    return sets;
-}();
-
 template <class Hash, class Isa>
-class VectorHasher {
-    using Block = VectorBlock<Hash, Isa>;
-    using Word = typename Block::Word;
-    using Vector = typename Block::Vector;
-    using State = typename Block::State;
-    using Schedule = typename Block::Schedule;
-    using Words = std::array<Vector, kShaBlockWords>;
+class VectorHasher : public VectorLoader<Hash, Isa> {
+    using Loader = VectorLoader<Hash, Isa>;
+    using Loader::add, Loader::block_, Loader::hash_scratch, Loader::scratch_, Loader::task_,
+        Loader::working_;
+    using typename Loader::Block, typename Loader::Schedule, typename Loader::State, typename Loader::Vector,
+        typename Loader::Word;
     static constexpr bool kIsSha256 = std::is_same_v<Hash, Sha256>;
     static constexpr std::size_t kRounds = Hash::kSteps;
 
 public:
-    static constexpr std::size_t kLanes = Vector::kCount;
-
-    struct XGroup {
-        XStates<State> states;
-        /// x's share of the live block's schedule, unless that is shared.
-        Schedule terms;
-        Words late_block;
-        /// Unused. With AVX-512 it makes a group an odd number of cache lines, which spreads a tile over all
-        /// the cache's sets.
-        Lanes<Word, Isa> padding;
-    };
-
-    struct YGroup {
-        /// What y's digits add to the first word that has any.
-        Vector lead;
-        /// W + K if the schedule is shared; otherwise y's share of the block, or for SHA-1 of its schedule.
-        Schedule terms;
-        Words late_block;
-    };
+    using Loader::kLanes;
+    using typename Loader::XGroup, typename Loader::YGroup;
 
     void begin(const ShaTask& task) {
-        task_ = task;
+        Loader::begin(task, task.first_y_word + 1);
         probe_mask_ = Vector::all(static_cast<Word>(task.mask[task.probe]));
         probe_value_ = Vector::all(static_cast<Word>(task.value[task.probe]));
         if constexpr (!Block::kIsSha1) {
@@ -67,76 +36,6 @@ public:
             }
             again_.states.hoisted = block_.first_rounds(again_.states.midstate, again_.terms, 1);
             block_.hoist_schedule(again_.terms, reached_words(kDigestWords));
-        }
-    }
-
-    void load_x(XGroup& x, const Seeds& seeds) {
-        for (std::size_t i = 0; i < x.states.midstate.size(); ++i) {
-            x.states.midstate[i] = head_word(seeds.states, i);
-        }
-        for (std::size_t i = 0; i < kShaBlockWords; ++i) {
-            scratch_[i] = head_word(seeds.blocks, i) + digits(seeds, i);
-        }
-        if (task_.has_early_block) {
-            hash_scratch(x.states.midstate);
-            add(x.states.midstate, x.states.midstate, working_);
-            read_second_block(scratch_.data(), seeds);
-        } else if (task_.has_late_block) {
-            read_second_block(x.late_block.data(), seeds);
-        }
-        x.states.hoisted = block_.first_rounds(x.states.midstate, scratch_, task_.first_y_word + 1);
-        if (!task_.shares_schedule) {
-            for (std::size_t i = 0; i < kShaBlockWords; ++i) {
-                x.terms[i] = scratch_[i];
-            }
-            if constexpr (Block::kIsSha1) {
-                Block::extend(x.terms);
-            } else {
-                block_.hoist_schedule(x.terms, reached_);
-            }
-        }
-    }
-
-    void load_y(YGroup& y, const Seeds& seeds) {
-        const std::size_t live = task_.has_early_block ? kShaBlockWords : 0;
-        y.lead = digits(seeds, live + task_.first_y_word);
-        if (task_.shares_schedule) {
-            read_second_block(y.terms.data(), seeds);
-            Block::extend(y.terms);
-            block_.add_constants(y.terms);
-            return;
-        }
-        for (std::size_t i = 0; i < kShaBlockWords; ++i) {
-            y.terms[i] = digits(seeds, live + i);
-            if (task_.has_late_block) {
-                y.late_block[i] = digits(seeds, kShaBlockWords + i);
-            }
-        }
-        if constexpr (Block::kIsSha1) {
-            Block::extend(y.terms);
-        }
-    }
-
-    void spread_x(XGroup& to, const XGroup& from, std::size_t lane) const {
-        spread(to.states.midstate, from.states.midstate, lane);
-        spread(to.states.hoisted, from.states.hoisted, lane);
-        if (!task_.shares_schedule) {
-            spread(to.terms, from.terms, lane, 0, Block::kIsSha1 ? kRounds : kHoistedWords);
-        }
-        if (task_.has_late_block) {
-            spread(to.late_block, from.late_block, lane);
-        }
-    }
-
-    void spread_y(YGroup& to, const YGroup& from, std::size_t lane) const {
-        to.lead = Vector::all(lane_of<Word>(from.lead, lane));
-        if (task_.shares_schedule || Block::kIsSha1) {
-            spread(to.terms, from.terms, lane, task_.first_y_word + 1);
-        } else {
-            spread(to.terms, from.terms, lane, 0, kShaBlockWords);
-        }
-        if (task_.has_late_block) {
-            spread(to.late_block, from.late_block, lane);
         }
     }
 
@@ -172,60 +71,11 @@ private:
     template <std::size_t... kIndex>
     void choose_schedule(std::index_sequence<kIndex...>) {
         constexpr std::array starts{&Block::template start_schedule<kYWordSets[kIndex]>...};
-        constexpr std::array reached{reached_words(kYWordSets[kIndex])...};
-        std::size_t set = 0;
-        while ((task_.y_words & ~kYWordSets[set]) != 0) {
-            ++set;
-        }
-        start_schedule_ = starts[set];
-        reached_ = reached[set];
-    }
-
-    /// Word `i` of each lane's midstate or block. If the first and last lanes are of one message, all are.
-    static Vector head_word(const std::array<const std::uint64_t*, kMostLanes>& heads, std::size_t i) {
-        return heads[0] == heads[kLanes - 1]
-                   ? Vector::all(static_cast<Word>(heads[0][i]))
-                   : gather<Word, Vector>([&](std::size_t lane) { return heads[lane][i]; });
-    }
-
-    static Vector digits(const Seeds& seeds, std::size_t word) {
-        return (seeds.digit_words >> word & 1) == 0
-                   ? Vector{}
-                   : gather<Word, Vector>([&](std::size_t lane) { return seeds.digits[word][lane]; });
-    }
-
-    void read_second_block(Vector* words, const Seeds& seeds) const {
-        for (std::size_t i = 0; i < kShaBlockWords; ++i) {
-            words[i] =
-                Vector::all(static_cast<Word>(task_.second_block[i])) + digits(seeds, kShaBlockWords + i);
-        }
-    }
-
-    template <std::size_t kSize>
-    static void spread(std::array<Vector, kSize>& to, const std::array<Vector, kSize>& from, std::size_t lane,
-                       std::size_t begin = 0, std::size_t end = kSize) {
-        for (std::size_t i = begin; i < end; ++i) {
-            to[i] = Vector::all(lane_of<Word>(from[i], lane));
-        }
-    }
-
-    [[gnu::always_inline]] static const State& add(State& sum, const State& left, const State& right) {
-#pragma GCC unroll 8
-        for (std::size_t i = 0; i < sum.size(); ++i) {
-            sum[i] = left[i] + right[i];
-        }
-        return sum;
-    }
-
-    /// Hashes the block in `scratch_` with nothing hoisted.
-    void hash_scratch(const State& start) {
-        Block::extend(scratch_);
-        block_.add_constants(scratch_);
-        Block::rounds(working_, start, 0, scratch_[0], scratch_);
+        start_schedule_ = starts[set_of(task_.y_words)];
     }
 
     [[gnu::always_inline]] void hash_live_block(const XGroup& x, const YGroup& y) {
-        const std::size_t done = task_.first_y_word + 1;
+        const std::size_t done = this->hoisted_rounds_;
         if (task_.shares_schedule) {
             Block::rounds(working_, x.states.hoisted, done, y.lead, y.terms);
         } else if constexpr (Block::kIsSha1) {
@@ -270,16 +120,11 @@ private:
         return lanes;
     }
 
-    Block block_;
-    State working_;
     State chained_;
     Vector probe_mask_;
     Vector probe_value_;
-    Schedule scratch_;
     XGroup again_;
-    ShaTask task_;
     void (Block::*start_schedule_)(const Schedule&, const Vector*) = nullptr;
-    std::uint64_t reached_ = 0;
 };
 
 template <class Isa>
