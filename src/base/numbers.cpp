@@ -212,6 +212,9 @@ std::string format_rate(double hashes_per_second) {
 }
 
 std::string format_rate_range(double low, double high) {
+    if (format_rate(low) == format_rate(high)) {
+        return format_rate(high);
+    }
     const std::size_t power = thousands_in(high);
     return fmt::format("{:.3g} to {}", power < kPrefixes.size() ? low / std::pow(1000, power) : low,
                        format_rate(high));

@@ -127,6 +127,7 @@ TEST(Figures, AreRoundedForPeople) {
 
 TEST(Figures, ARangeHasOneUnit) {
     EXPECT_EQ(format_rate_range(985e6, 1.02e9), "0.985 to 1.02 GH/s");
+    EXPECT_EQ(format_rate_range(3.358e6, 3.362e6), "3.36 MH/s");
     EXPECT_EQ(format_rate_range(0, 42e3), "0 to 42 kH/s");
     EXPECT_EQ(format_duration_range(Seconds(0.9), Seconds(53)), "0.9 to 53 s");
     EXPECT_EQ(format_duration_range(Seconds(102), Seconds(5820)), "1.7 to 97 minutes");
