@@ -25,9 +25,8 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
     add_executable(noncegrid_woven_writer ${writer_sources})
     noncegrid_configure(noncegrid_woven_writer)
     target_link_libraries(noncegrid_woven_writer PRIVATE fmt::fmt)
-    add_custom_command(OUTPUT woven_routines.o woven_routines.S
-        COMMAND noncegrid_woven_writer woven_routines.S
-        COMMAND ${CMAKE_CXX_COMPILER} -c woven_routines.S
-        DEPENDS noncegrid_woven_writer VERBATIM)
-    target_sources(noncegrid_cpu PRIVATE woven_routines.o)
+    set(routines ${CMAKE_CURRENT_BINARY_DIR}/woven_routines.cpp)
+    add_custom_command(OUTPUT ${routines}
+        COMMAND noncegrid_woven_writer ${routines} DEPENDS noncegrid_woven_writer VERBATIM)
+    noncegrid_kernel(${routines} -fno-lto -Wno-overlength-strings)
 endif()

@@ -51,7 +51,7 @@ std::vector<CpuEngine> list_engines() {
     const bool avx512 = __builtin_cpu_supports("avx512f") != 0;
     const bool sha_ni = has_sha_extensions();
     engines = {
-        {{"mixed", "the SHA extensions and 512-bit vectors at once",
+        {{"mixed", "the SHA extensions and AVX-512 at once",
           avx512 && __builtin_cpu_supports("avx512vl") && sha_ni,
           hashes_with_rounds_of<Sha2<std::uint32_t>>()},
          {"mixed", avx512_lane_kernel, make_woven_kernel}},

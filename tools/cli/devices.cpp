@@ -31,9 +31,9 @@ struct Diagnosis {
     }
 };
 
-/// A diagnosis may be long. In a pipe it stays one line, which a script can pick out.
-std::string for_terminal(const std::string& line) {
-    return (is_terminal(STDOUT_FILENO) ? wrapped("", line, 4) : line) + "\n";
+/// A line may be long. In a pipe it stays one line, which a script can pick out.
+std::string for_terminal(const std::string& line, std::size_t indent = 4) {
+    return (is_terminal(STDOUT_FILENO) ? wrapped("", line, indent) : line) + "\n";
 }
 
 Diagnosis diagnose(const gpu::DeviceInfo& gpu) {
@@ -145,8 +145,7 @@ void print_engines(bool as_json) {
                             .json("hashes", array(hashes))
                             .json("default_for", array(chosen_for))
                             .line()
-                      : labelled_row("  " + std::string(engine.name), 12,
-                                     std::string(engine.description) + role));
+                      : for_terminal(fmt::format("  {:<9} {}{}", engine.name, engine.description, role), 12));
     }
 }
 

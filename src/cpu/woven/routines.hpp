@@ -37,7 +37,8 @@ struct Work {
     };
 
     std::array<Group, kGroupsAtOnce> groups;
-    /// Half a packed state, which is added to the hoisted one if any rounds were hoisted.
+    /// Half a packed state: what y adds to the hoisted one (see vector_block.hpp), if any rounds were
+    /// hoisted.
     const void* lead;
     /// W + K for the rounds.
     const void* inputs;

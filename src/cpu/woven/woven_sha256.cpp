@@ -1,5 +1,5 @@
 // The SHA-256 kernel of the `mixed` engine. Vectors do the work for each x and for each y, and the routines
-// of routines.hpp that for each hash. A sweep makes one pass over the tile for each block of the message, so
+// of routines.hpp do the rest. A sweep makes one pass over the tile for each block of the message, so
 // that a group's schedule can be made beside the rounds of the group before it.
 #include <x86intrin.h>
 
@@ -15,7 +15,8 @@ using woven::kPackedOrder;
 using woven::Work;
 
 constexpr const woven::Routines& kRoutines = woven::noncegrid_woven_routines;
-/// A prime, so that the trials don't keep to one block of a message.
+/// How often `common_pass` tries its slower way. A prime, so that this falls on each block of a message in
+/// turn.
 constexpr std::size_t kPassesPerTrial = 61;
 
 /// Claiming few registers makes a group one vector's 16 lanes, as the routines expect, and not two vectors'.
@@ -74,6 +75,7 @@ public:
         // Each launch starts by trying both ways, so that even a short test runs both.
         common_passes_ = 0;
         ticks_with_vectors_ = ticks_without_ = 0;
+        // A mask of 0 never gives 1, so only the probe word can match.
         State mask{};
         State value;
         value.fill(Vector::all(1));
@@ -256,7 +258,7 @@ private:
     }
 
     State initial_;
-    /// For the packed half that holds the probe word. The other three words of a lane never match.
+    /// For the packed half that holds the probe word.
     Vector probe_mask_;
     Vector probe_value_;
     /// The schedules of the group that is running and of the next one.

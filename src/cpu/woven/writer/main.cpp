@@ -1,4 +1,5 @@
-// Writes the assembly of ../routines.hpp to the file that is its argument. The build runs it.
+// Writes the routines of ../routines.hpp to the file that is its argument. The build runs it. The file is one
+// `asm` statement of C++, so that it is compiled with the same compiler and options as everything else.
 #include <fmt/os.h>
 
 #include <stdexcept>
@@ -24,7 +25,7 @@ public:
 
     /// The routines are written in the order of the members of Routines.
     void write() {
-        file_.print("#include <cet.h>\n.intel_syntax noprefix\n.text\n");
+        file_.print("asm(R\"(\n.intel_syntax noprefix\n.pushsection .text\n");
         for (const std::uint32_t y_words : kYWordSets) {
             VectorCode code;
             record_live_schedule(code, y_words);
@@ -43,6 +44,7 @@ public:
                           weave(sha_rounds(pair, Inputs::common, kGroupsAtOnce - 1), code.write(literals_)));
         }
         write_data();
+        file_.print(".popsection\n.att_syntax\n)\");\n");
         file_.close();
     }
 
@@ -57,7 +59,7 @@ private:
     void write_routine(const std::string& name, const Lines& lines) {
         names_.push_back(name);
         file_.print(
-            ".balign 64\n.type {0}, @function\n{0}:\n.cfi_startproc\n_CET_ENDBR\n{1}\nret\n"
+            ".balign 64\n.type {0}, @function\n{0}:\n.cfi_startproc\nendbr64\n{1}\nret\n"
             ".cfi_endproc\n.size {0}, . - {0}\n",
             name, fmt::join(lines, "\n"));
     }
@@ -65,12 +67,10 @@ private:
     void write_data() {
         file_.print(".section .rodata\n.balign 4\n");
         for (const std::uint32_t literal : literals_) {
-            file_.print(".L{0:08x}: .long {0}\n", literal);
+            file_.print(".Lword_{0:08x}: .long {0}\n", literal);
         }
-        file_.print(
-            ".section .data.rel.ro, \"aw\"\n.balign 8\n.globl {0}\n.hidden {0}\n{0}:\n.quad {1}\n"
-            ".section .note.GNU-stack, \"\", @progbits\n",
-            "noncegrid_woven_routines", fmt::join(names_, ", "));
+        file_.print(".section .data.rel.ro, \"aw\"\n.balign 8\n.globl {0}\n.hidden {0}\n{0}:\n.quad {1}\n",
+                    "noncegrid_woven_routines", fmt::join(names_, ", "));
     }
 
     fmt::ostream file_;

@@ -136,7 +136,7 @@ private:
         const Node& node = nodes_[index];
         if (node.constant) {
             literals_.insert(*node.constant);
-            return fmt::format("[rip+.L{:08x}]", *node.constant);
+            return fmt::format("[rip+.Lword_{:08x}]", *node.constant);
         }
         return listing_.at({node.address->field, node.address->offset + (node.is_broadcast ? 0 : half_)});
     }
