@@ -47,7 +47,9 @@ class Time(unittest.TestCase):
         self.assertGreater(long["expected_seconds"], 10 * short["expected_seconds"])
 
     def test_it_is_given_in_words(self):
-        self.assertRegex(plan("--zero-bits=40"), r"Time +.* expected; 9 searches in 10 take [0-9.,]+ to [0-9.,]+ [a-z]+\n")
+        self.assertRegex(
+            plan("--zero-bits=40"), r"Time +.* expected; 9 searches in 10 take [0-9.,]+ to [0-9.,]+ [a-z]+\n"
+        )
         self.assertRegex(plan("--zero-bits=8", "--all", "--count=2^33"), r"Time +about ")
         self.assertRegex(plan("--zero-bits=1", "--length=12"), r"Time +under 1 ms")
 
