@@ -20,7 +20,6 @@ constexpr KindNames kStatusNames{"ready", "busy", "leaving"};
 
 constexpr std::size_t kLongestRemark = 400;
 constexpr std::uint64_t kLargestFirstLease = 1 << 30;
-constexpr std::size_t kMostLinks = 8;
 constexpr std::size_t kLongestLinkText = 256;
 
 template <class Kind>
@@ -78,8 +77,8 @@ Lease read_lease(MessageReader& reader) {
 
 /// Checks only the form. Messages::validate checks that each link fits the job's hash.
 std::vector<Link> read_chain(const nlohmann::json& links) {
-    if (!links.is_array() || links.size() > kMostLinks) {
-        throw InputError(fmt::format("a chain is a list of at most {} links", kMostLinks));
+    if (!links.is_array() || links.size() > kMaxLinks) {
+        throw InputError(fmt::format("a chain is a list of at most {} links", kMaxLinks));
     }
     std::vector<Link> chain;
     for (const nlohmann::json& link : links) {
