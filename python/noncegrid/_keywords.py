@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from . import _core
 
 # Matches an option in a message. It also matches quotations, only to skip them: they hold the user's own text.
-OPTION_OR_QUOTATION = re.compile(r"(?<!\w)'[^']*'|(?<![\w/-])--([a-z][a-z0-9-]*)( (?=\d|c0ffee|auto))?")
+OPTION_OR_QUOTATION = re.compile(r"(?<!\w)'[^']*'|(?<![\w/-])--([a-z][a-z0-9-]*)(?:( )(?:(c0ffee|auto)|(?=\d)))?")
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,9 @@ def in_python_terms(message: str) -> str:
 
     def rewrite(match: re.Match[str]) -> str:
         keyword = (match[1] or "").replace("-", "_")
-        return keyword + ("=" if match[2] else "") if keyword in KEYWORDS else match[0]
+        if keyword not in KEYWORDS:
+            return match[0]
+        return keyword + ("=" if match[2] else "") + (f'"{match[3]}"' if match[3] else "")
 
     return OPTION_OR_QUOTATION.sub(rewrite, message)
 

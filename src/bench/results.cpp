@@ -233,7 +233,7 @@ std::string why_unmeasured(const BenchResult& result) {
 }
 
 std::string hardware_in_words(std::string_view backend, std::string_view engine) {
-    return backend == "cpu"       ? fmt::format("the CPU (engine {})", engine)
+    return backend == "cpu"       ? fmt::format("the CPU (--engine {})", engine)
            : backend == "emulate" ? "the GPU emulator"
            : backend == "cluster" ? "the cluster"
                                   : std::string(engine);

@@ -124,7 +124,7 @@ BenchResult unmeasured(BenchResult result, BenchStatus status, std::string_view 
 /// Such as "refused: 4096 threads a block; the limit is 1024".
 std::string why_unmeasured(const BenchResult& result);
 
-/// Such as "the CPU (engine avx512)", from the kind of a back end and its engine.
+/// Such as "the CPU (--engine avx512)", from the kind of a back end and its engine.
 std::string hardware_in_words(std::string_view backend, std::string_view engine);
 
 /// The difficulty for which tables give a time. A CPU needs hours for it, and a GPU seconds.

@@ -45,8 +45,7 @@ RpcReply NodeRpc::read_reply(const HttpReply& reply) const {
     }
     if (reply.status == 401 && (cookie_file_.empty() || !expects_restarts_)) {
         throw ResourceError(
-            name() +
-            " refused the login (HTTP 401); it needs its --cookie FILE, or its --user and --password");
+            name() + " refused the login (HTTP 401); give its right --cookie FILE, or --user and --password");
     }
     try {
         const auto message = std::make_shared<const Json>(parse_json_object(reply.body));

@@ -210,7 +210,15 @@ class OwnChain(MiningTest):
         text = re.sub(r"\x1b\[[\d;]*[mK]", "", screen.decode())
         self.assertLess(max(map(len, text.splitlines())), 80)
         self.assertRegex(text, "height +hash +nonce +tries +expected +time +difficulty")
-        self.assertRegex(" ".join(text.split()), r"mined 4 blocks .* take 16.4 thousand tries.* 126 trillion.* years")
+        self.assertRegex(" ".join(text.split()), r"mined 4 blocks .* take 16.4 thousand tries")
+
+    def test_the_speed_is_given_only_if_the_blocks_lasted_long_enough_to_show_it(self):
+        def closing_words(*options):
+            told = subprocess.run([BINARY, "mine", *options], capture_output=True, text=True, check=False).stderr
+            return " ".join(told.split())
+
+        self.assertRegex(closing_words("--zero-bits=60", "--time-limit=500ms"), "tries a second.* 126 trillion.* years")
+        self.assertIn("too easy to show", closing_words("--zero-bits=1", "--blocks=200"))
 
     @unittest.skipUnless(shutil.which("gnuplot"), "needs gnuplot")
     def test_the_report_has_three_pictures_and_every_block(self):

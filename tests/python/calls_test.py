@@ -176,7 +176,7 @@ def test_every_puzzle_and_option_of_the_command_is_there():
         (["txt"], {}, ValueError, "did you mean text"),
         (["text", "abc"], {}, TypeError, "keywords only"),
         (["header", "00", "00"], {}, TypeError, "one HEX, not 2"),
-        (["text"], {}, ValueError, "such as zero_bits=20"),
+        (["text"], {}, ValueError, 'such as zero_bits=20 or starts_with="c0ffee"'),
         (["text"], {"zero_bits": 257}, ValueError, "^zero_bits: '257'"),
         (["text"], {"zero_bits": "--all"}, ValueError, "^zero_bits: '--all'"),
         (["text"], {"zero_bits": True}, TypeError, "not bool"),

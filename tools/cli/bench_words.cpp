@@ -38,7 +38,7 @@ std::string first_search_in_words(const BenchResult& result) {
     std::string words = fmt::format("The first row is {} hashes a second on {}{}.", amount_in_words(rate),
                                     hardware_in_words(result.backend, result.engine), share_of_bound(result));
     if (result.proved) {
-        words += fmt::format(" Spot checks of the work confirm {}.",
+        words += fmt::format(" Averaged over all samples, spot checks of the work confirm {}.",
                              format_rate_range(result.proved->low, result.proved->high));
     }
     return words + fmt::format(

@@ -16,6 +16,8 @@ namespace {
 
 using mining::Result;
 
+/// With quicker blocks, most of the time goes between the searches.
+constexpr Seconds kLeastTimeForABlock{0.05};
 /// The compact target of Bitcoin's blocks on 19 June 2025.
 constexpr std::uint32_t kRealBitcoinBits = 0x17023a04;
 constexpr Seconds kLongestMiningLogInterval{600};
@@ -227,6 +229,9 @@ std::vector<std::string> MiningDisplay::closing_words(const mining::Tally& tally
     const double rate = tally.progress.rate > 0 ? tally.progress.rate : tally.rate(hashes);
     if (rate <= 0) {
         return {proof};
+    }
+    if (choice_.whom != MiningFor::pool && tally.elapsed < kLeastTimeForABlock * tally.accepted) {
+        return {proof, "These blocks were too easy to show this machine's speed; 'noncegrid bench' does."};
     }
     const Digest real = expand_compact_bits(kRealBitcoinBits);
     return {

@@ -27,7 +27,7 @@ std::string engines_used(const Progress& progress) {
     return fmt::to_string(fmt::join(engines, ", "));
 }
 
-/// Such as "NVIDIA H100 and the CPU (engine avx512)".
+/// Such as "NVIDIA H100 and the CPU (--engine avx512)".
 std::string hardware_used(const Progress& progress) {
     std::vector<std::string> names;
     for (const DeviceProgress& device : progress.devices) {
