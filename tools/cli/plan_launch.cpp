@@ -1,6 +1,7 @@
 // noncegrid plan launch
 #include <fmt/core.h>
 
+#include "base/numbers.hpp"
 #include "batch/launch_plan.hpp"
 #include "cuda/tuning.hpp"
 #include "tools/cli/commands.hpp"
