@@ -218,7 +218,7 @@ class OwnChain(MiningTest):
             return " ".join(told.split())
 
         self.assertRegex(closing_words("--zero-bits=60", "--time-limit=500ms"), "tries a second.* 126 trillion.* years")
-        self.assertIn("too easy to show", closing_words("--zero-bits=1", "--blocks=200"))
+        self.assertIn("too easy to show", closing_words("--zero-bits=8", "--blocks=2"))
 
     @unittest.skipUnless(shutil.which("gnuplot"), "needs gnuplot")
     def test_the_report_has_three_pictures_and_every_block(self):

@@ -16,7 +16,8 @@ namespace {
 
 using mining::Result;
 
-/// With quicker blocks, most of the time goes between the searches.
+/// With easier or quicker blocks, most of the time goes between the searches.
+constexpr double kLeastTriesForABlock = 1 << 18;
 constexpr Seconds kLeastTimeForABlock{0.05};
 /// The compact target of Bitcoin's blocks on 19 June 2025.
 constexpr std::uint32_t kRealBitcoinBits = 0x17023a04;
@@ -230,7 +231,8 @@ std::vector<std::string> MiningDisplay::closing_words(const mining::Tally& tally
     if (rate <= 0) {
         return {proof};
     }
-    if (choice_.whom != MiningFor::pool && tally.elapsed < kLeastTimeForABlock * tally.accepted) {
+    const auto blocks = static_cast<double>(choice_.whom == MiningFor::pool ? 0 : tally.accepted);
+    if (tally.proved_hashes < blocks * kLeastTriesForABlock || tally.elapsed < blocks * kLeastTimeForABlock) {
         return {proof, "These blocks were too easy to show this machine's speed; 'noncegrid bench' does."};
     }
     const Digest real = expand_compact_bits(kRealBitcoinBits);
