@@ -16,27 +16,30 @@ double per_second(double hashes, const Progress& progress) {
     return progress.elapsed.count() > 0 ? hashes / progress.elapsed.count() : 0;
 }
 
-/// The engines that did any of the work.
-std::string engines_used(const Progress& progress) {
-    std::vector<std::string> engines;
-    for (const DeviceProgress& device : progress.devices) {
-        if (device.hashes > 0 && std::find(engines.begin(), engines.end(), device.engine) == engines.end()) {
-            engines.push_back(device.engine);
-        }
-    }
-    return fmt::to_string(fmt::join(engines, ", "));
-}
-
-/// Such as "NVIDIA H100 and the CPU (--engine avx512)".
-std::string hardware_used(const Progress& progress) {
+/// The names of the devices that did any of the work, each name once.
+template <class NameOf>
+std::vector<std::string> names_used(const Progress& progress, NameOf name_of) {
     std::vector<std::string> names;
     for (const DeviceProgress& device : progress.devices) {
-        const std::string name = hardware_in_words(device.kind, device.engine);
+        const std::string name = name_of(device);
         if (device.hashes > 0 && std::find(names.begin(), names.end(), name) == names.end()) {
             names.push_back(name);
         }
     }
-    return fmt::to_string(fmt::join(names, " and "));
+    return names;
+}
+
+std::string engines_used(const Progress& progress) {
+    const auto engine = [](const DeviceProgress& device) { return device.engine; };
+    return fmt::to_string(fmt::join(names_used(progress, engine), ", "));
+}
+
+/// Such as "NVIDIA H100 and the CPU (--engine avx512)".
+std::string hardware_used(const Progress& progress) {
+    const auto hardware = [](const DeviceProgress& device) {
+        return hardware_in_words(device.kind, device.engine);
+    };
+    return fmt::to_string(fmt::join(names_used(progress, hardware), " and "));
 }
 
 std::string ending_in_words(const Outcome& outcome) {

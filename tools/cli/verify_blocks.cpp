@@ -30,8 +30,8 @@ int verify_chain(const Arguments& arguments) {
         }
         print(record.text("reason", fault).line());
     } else if (fault.empty()) {
-        print(fmt::format("valid\t{}\t{} block{}, worth about {} tries\n", tip, chain.length(),
-                          chain.length() == 1 ? "" : "s", amount_in_words(chain.total_work())));
+        print(fmt::format("valid\t{}\t{}, worth about {} tries\n", tip, counted(chain.length(), "block"),
+                          amount_in_words(chain.total_work())));
     } else {
         print(fmt::format("invalid\tblock {}, on line {}\t{}\n", chain.length(), line, printable(fault)));
     }

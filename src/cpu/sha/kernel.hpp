@@ -32,6 +32,11 @@ inline constexpr std::size_t kMostLanes = 32;
 /// The most values in a tile. Their states fit the L1 cache.
 inline constexpr std::size_t kTileValues = 512;
 
+/// The block of double SHA-256's second hash: room for eight words of digest, and the padding for their 256
+/// bits.
+inline constexpr std::array<std::uint32_t, kShaBlockWords> kSecondHashBlock{
+    0, 0, 0, 0, 0, 0, 0, 0, 0x80000000, 0, 0, 0, 0, 0, 0, 256};
+
 /// What stays the same throughout a launch.
 struct ShaTask {
     bool x_across_lanes = true;

@@ -29,10 +29,9 @@ public:
             choose_schedule(std::make_index_sequence<kYWordSets.size()>{});
         }
         if constexpr (kIsSha256) {
-            // The second hash's block: eight words of digest, then the padding for 256 bits.
             for (std::size_t i = 0; i < kShaBlockWords; ++i) {
                 again_.states.midstate[i % 8] = Vector::all(Hash::kInitial[i % 8]);
-                again_.terms[i] = Vector::all(i == 8 ? 0x80000000U : i == 15 ? 256U : 0U);
+                again_.terms[i] = Vector::all(kSecondHashBlock[i]);
             }
             again_.states.hoisted = block_.first_rounds(again_.states.midstate, again_.terms, 1);
             block_.hoist_schedule(again_.terms, reached_words(kDigestWords));

@@ -70,8 +70,7 @@ public:
 
     void begin(const ShaTask& task) {
         set_ = set_of(task.y_words);
-        hoisted_pairs_ = woven::hoisted_pairs(task.shares_schedule ? task.y_words : kYWordSets[set_]);
-        Loader::begin(task, 2 * hoisted_pairs_);
+        Loader::begin(task, 2 * woven::hoisted_pairs(task.shares_schedule ? task.y_words : kYWordSets[set_]));
         // Each launch starts by trying both ways, so that even a short test runs both.
         common_passes_ = 0;
         ticks_with_vectors_ = ticks_without_ = 0;
@@ -168,21 +167,22 @@ private:
     }
 
     void live_pass(const Row& row) {
+        const std::size_t pairs = hoisted_rounds_ / 2;
         const auto start = [&](std::size_t group) {
             return Start{&row.x(group).states.midstate, &row.x(group).states.hoisted,
                          &row.y(group).packed_lead};
         };
         if (!task_.shares_schedule) {
-            scheduled_pass(row, kRoutines.live_block[set_], hoisted_pairs_, start, [&](std::size_t group) {
+            scheduled_pass(row, kRoutines.live_block[set_], pairs, start, [&](std::size_t group) {
                 work_.terms = &row.x(group).terms;
                 work_.y = &row.y(group).terms;
             });
         } else if (task_.x_across_lanes) {
-            common_pass(row, shared_inputs_.data(), hoisted_pairs_, start);
+            common_pass(row, shared_inputs_.data(), pairs, start);
         } else {
             for (std::size_t group = 0; group < row.groups; ++group) {
                 work_.inputs = &row.y(group).terms;
-                run(kRoutines.rounds[hoisted_pairs_].paired, group, 1, start);
+                run(kRoutines.rounds[pairs].paired, group, 1, start);
             }
         }
     }
@@ -271,7 +271,6 @@ private:
     std::size_t probe_half_ = 0;
     /// The place of y's words in kYWordSets.
     std::size_t set_ = 0;
-    std::size_t hoisted_pairs_ = 0;
     std::size_t common_passes_ = 0;
     /// The time for a round of a group, when `common_pass` last went each way.
     float ticks_with_vectors_ = 0;

@@ -69,9 +69,7 @@ void record_second_schedule(VectorCode& code) {
     Words words{};
     store_paired(code, 0, [&](std::size_t t) {
         words[t % 16] = t < 8    ? digest[t]
-                        : t < 16 ? code.literal(t == 8    ? 0x80000000
-                                                : t == 15 ? 256
-                                                          : 0)
+                        : t < 16 ? code.literal(kSecondHashBlock[t])
                                  : Sha256::schedule(code, words, t);
         return words[t % 16] + code.literal(Sha256::constant(t));
     });
