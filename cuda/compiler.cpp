@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <mutex>
+#include <shared_mutex>
+
 #include "cuda/cache.hpp"
 #include "cuda/nvrtc.hpp"
 #include "cuda/toolkit/nvrtc_library.hpp"
@@ -9,9 +12,11 @@
 namespace noncegrid::gpu {
 namespace {
 
-/// Never add fast math. It flushes denormal numbers to zero, and kernels/operations.cuh shifts words with
-/// them.
+/// Never add fast math. It flushes denormal numbers to zero, and ptx.cpp shifts words with them.
 const char* const kLanguageOption = "--std=c++17";
+
+/// Each compilation holds a shared lock on it.
+std::shared_timed_mutex compilations;
 
 std::string image_key(const std::string& source, int architecture) {
     return fmt::format("image NVRTC {} sm_{} {}\n{}", nvrtc_version(architecture), architecture,
@@ -28,9 +33,18 @@ Bytes compile(const std::string& source, int architecture) {
     if (auto image = cached_image(source, architecture)) {
         return std::move(*image);
     }
-    Bytes image = nvrtc_compile(source, architecture, {kLanguageOption});
+    const std::shared_lock compiling(compilations);
+    Bytes image = compile_for_one_use(source, architecture);
     write_cache(image_key(source, architecture), image);
     return image;
+}
+
+Bytes compile_for_one_use(const std::string& source, int architecture) {
+    return nvrtc_compile(source, architecture, {kLanguageOption});
+}
+
+void let_compilations_finish(Seconds patience) {
+    const std::unique_lock none_left(compilations, patience);
 }
 
 void require_working_compiler(const DeviceInfo& device) {

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "base/bytes.hpp"
+#include "base/numbers.hpp"
 #include "cuda/driver.hpp"
 
 namespace noncegrid::gpu {
@@ -13,8 +14,13 @@ namespace noncegrid::gpu {
 /// The image if it has been compiled before, by this NVRTC.
 std::optional<Bytes> cached_image(const std::string& source, int architecture);
 
-/// The cached image, or a new one, which takes a second or more.
+/// The cached image, or a new one, which takes some tenths of a second.
 Bytes compile(const std::string& source, int architecture);
+/// A new image, without the cache.
+Bytes compile_for_one_use(const std::string& source, int architecture);
+
+/// Waits until no image is on its way into the cache, or `patience` has passed.
+void let_compilations_finish(Seconds patience);
 
 /// Throws ResourceError, with the cause, unless the device answers and an NVRTC can make code that it will
 /// load.

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 #include <set>
-#include <stdexcept>
 
+#include "cuda/ptx.hpp"
 #include "grid/geometry.hpp"
 
 namespace noncegrid {
@@ -14,8 +14,8 @@ namespace {
 constexpr std::string_view kGridMathSource =
 #include "embedded/grid_math.hpp.inc"
     ;
-constexpr std::string_view kOperationsSource =
-#include "embedded/operations.cuh.inc"
+constexpr std::string_view kWordsSource =
+#include "embedded/words.cuh.inc"
     ;
 constexpr std::string_view kSlicesSource =
 #include "embedded/slices.cuh.inc"
@@ -34,50 +34,15 @@ std::string pasted(std::string_view header) {
     return text.erase(text.find(pragma), pragma.size());
 }
 
-/// The expression for a node: {0} to {2} are its operands, and {3} its immediate.
-std::string_view pattern_of(const Node& node, bool sliced) {
-    switch (node.op) {
-        case Op::midstate:
-            return "state[{3}]";
-        case Op::window:
-            return "block[{3}]";
-        case Op::x_digits:
-        case Op::y_digits:
-            return "digits[{3}]";
-        case Op::add:
-            return node.unit == Unit::multiplier ? "op::add_by_imad({0}, {1}, times)" : "{0} + {1}";
-        case Op::logic:
-            return "op::logic<{3:#x}>({0}, {1}, {2})";
-        case Op::mismatch:
-            return "({0} ^ {1}) & {2}";
-        case Op::either:
-            return "{0} | {1}";
-        case Op::rotate:
-            return sliced                    ? "op::rotate_slices({0}, {3}, ring)"
-                   : node.unit == Unit::fp64 ? "op::rotate_by_fp64({0}, {3})"
-                                             : "op::rotate({0}, {3})";
-        case Op::shift:
-            return node.unit == Unit::fp64 ? "op::shift_by_fp64({0}, {3})" : "{0} >> {3}";
-        case Op::rotate_add:
-            return node.unit == Unit::multiplier ? "op::rotate_add_by_dp4a({0}, {1}, times)"
-                                                 : "op::rotate_add({0}, {1}, {3})";
-        case Op::opaque:
-            return "{0} + {1}";
-        case Op::copy:
-        case Op::variable:
-            return "{0}";
-        default:
-            throw std::logic_error("the operation does not run on the device");
-    }
-}
-
-/// Writes a program's stages as statements, in which node 12 is the variable v12.
+/// Writes a program's stages as statements, in which node 12 is the variable v12. Loops and loads are CUDA,
+/// and the arithmetic between them is PTX.
 class Emitter {
 public:
     /// With a `sliced` plan, stage xy works on sliced words; see kernels/slices.cuh.
-    Emitter(const Program& program, std::string name, const KernelPlan* sliced = nullptr)
+    Emitter(const Program& program, std::string name, int architecture, const KernelPlan* sliced = nullptr)
         : program_(program),
           name_(std::move(name)),
+          architecture_(architecture),
           sliced_(sliced),
           quad_words_(16 / traits(program.graph().hash).word_bytes) {
         if (const auto& constants = program.graph().round_constants; !constants.empty()) {
@@ -93,9 +58,27 @@ public:
     std::string text() { return std::move(out_); }
 
     void stage(Stage which) {
+        std::vector<NodeId> run;
+        const auto end_run = [&] {
+            if (!run.empty()) {
+                const PtxTarget target{architecture_, sliced_ != nullptr && which == Stage::xy};
+                out_ += ptx_statement(program_, run, target, [&](NodeId id) { return operand(id, which); });
+                run.clear();
+            }
+        };
         for (const NodeId id : program_.steps(which)) {
+            const Op op = program_[id].op;
+            if (is_arithmetic(op)) {
+                run.push_back(id);
+                continue;
+            }
+            // A load needs nothing from the run, so it can go ahead of it.
+            if (!is_input(op) && op != Op::round_constant) {
+                end_run();
+            }
             step(id);
         }
+        end_run();
     }
 
     void assign(std::string_view array, const std::vector<NodeId>& values, Stage reader) {
@@ -122,7 +105,9 @@ public:
             const std::string quad = load("Quad", fmt::format("{}_{}", row, place / quad_words_),
                                           fmt::format("{}[{}]", row, place / quad_words_));
             const std::string word = fmt::format("{}.words[{}]", quad, place % quad_words_);
-            return sliced ? fmt::format("op::spread({}, threadIdx.x)", word) : word;
+            return sliced ? load("op::Slices", fmt::format("spread_{}", id),
+                                 fmt::format("op::spread({}, threadIdx.x)", word))
+                          : word;
         }
         if (sliced) {
             // With slices, `held` points to this thread's column of the pool, whose rows have 32 words.
@@ -144,6 +129,7 @@ private:
         return name;
     }
 
+    /// Any node that is not arithmetic.
     void step(NodeId id) {
         const Node& node = program_[id];
         const bool sliced = sliced_ != nullptr && node.stage == Stage::xy;
@@ -159,12 +145,14 @@ private:
             line("    const op::Slices v{} = held[({} + {}) * 32];", id, sliced_->pool.size(), input(0));
         } else if (node.op == Op::round_constant) {
             line("    const Word v{} = {}_constants[{}];", id, name_, input(0));
+        } else if (is_input(node.op)) {
+            line("    const Word v{} = {}[{}];", id,
+                 node.op == Op::midstate ? "state"
+                 : node.op == Op::window ? "block"
+                                         : "digits",
+                 node.immediate);
         } else {
-            const std::array inputs{input(0), input(1), input(2)};
-            line("    {}{} v{} = {};", node.op == Op::variable ? "" : "const ",
-                 sliced ? "op::Slices" : "Word", id,
-                 fmt::format(fmt::runtime(pattern_of(node, sliced)), inputs[0], inputs[1], inputs[2],
-                             node.immediate));
+            line("    {} v{} = {};", sliced ? "op::Slices" : "Word", id, input(0));
         }
     }
 
@@ -185,6 +173,7 @@ private:
 
     const Program& program_;
     std::string name_;
+    int architecture_;
     const KernelPlan* sliced_;
     std::size_t quad_words_;
     std::string out_;
@@ -258,12 +247,12 @@ void emit_fill_pool(Emitter& out, const KernelPlan& plan) {
 }  // namespace
 
 std::string kernel_prelude() {
-    return pasted(kGridMathSource) + pasted(kOperationsSource);
+    return pasted(kGridMathSource) + pasted(kWordsSource);
 }
 
-std::string emit_search_kernel(const KernelPlan& plan) {
+std::string emit_search_kernel(const KernelPlan& plan, int architecture) {
     const Program& program = plan.program;
-    Emitter out(program, "search", plan.sliced ? &plan : nullptr);
+    Emitter out(program, "search", architecture, plan.sliced ? &plan : nullptr);
     out.line(
         "NONCEGRID_DEVICE void for_x(const Word* job, const Word* state, const Word* block, const Word* "
         "digits, Word* held) {{");
@@ -287,7 +276,7 @@ std::string emit_search_kernel(const KernelPlan& plan) {
 }
 
 std::string emit_function(const std::string& name, const Program& program) {
-    Emitter out(program, name);
+    Emitter out(program, name, kOldestArchitecture);
     out.line(
         "NONCEGRID_DEVICE void {}(const Word* state, const Word* block, Word* results, op::Multipliers "
         "times) {{",

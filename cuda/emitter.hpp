@@ -7,10 +7,10 @@
 
 namespace noncegrid {
 
-/// A whole source file, whose kernel is named `search`.
-std::string emit_search_kernel(const KernelPlan& plan);
+/// A whole source file, whose kernel is named `search`, for sm_`architecture` or later.
+std::string emit_search_kernel(const KernelPlan& plan, int architecture);
 
-/// The start of any kernel's source: grid/grid_math.hpp and kernels/operations.cuh.
+/// The start of any kernel's source: grid/grid_math.hpp and kernels/words.cuh.
 std::string kernel_prelude();
 
 /// A device function `name(state, block, results, multipliers)`, for the batch kernels. The program must be

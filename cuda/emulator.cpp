@@ -9,7 +9,7 @@
 #include "grid/grid_backend.hpp"
 
 // These rely on grid/grid_math.hpp, and the second on the first.
-#include "cuda/kernels/operations.cuh"
+#include "cuda/kernels/words.cuh"
 #define NONCEGRID_EMULATOR
 #include "cuda/kernels/slices.cuh"
 
@@ -62,11 +62,11 @@ private:
         const std::uint64_t* from = (*this)[node.operands[0]].data();
         std::uint64_t* to = (*this)[id].data();
         for (unsigned thread = 0; thread < kWarp; ++thread) {
-            const auto [even, odd] = op::rotated<std::array<op::u32, 2>>(
-                static_cast<unsigned>(node.immediate), [&](bool is_high, unsigned ahead) {
-                    return static_cast<op::u32>(from[(thread + ahead) % kWarp] >> (is_high ? 32 : 0));
-                });
-            to[thread] = op::joined(even, odd);
+            const auto rotated = [&](unsigned wanted) {
+                const auto [half, ahead] = slice_source(static_cast<unsigned>(node.immediate), wanted);
+                return static_cast<op::u32>(from[(thread + ahead) % kWarp] >> 32 * half);
+            };
+            to[thread] = op::joined(rotated(0), rotated(1));
         }
     }
 };

@@ -15,6 +15,8 @@ struct KernelChoice {
     /// Always, or never, use the kernel of `generic_shape`. If unset, a GPU uses it for work that is too
     /// small to be worth compiling a faster one.
     std::optional<bool> generic;
+    /// A trial's kernels are not saved in the disk cache, which the autotuner would fill.
+    bool is_trial = false;
     /// Lowered by tests, to make launches overflow.
     std::size_t hit_capacity = 1 << 18;
 

@@ -9,18 +9,25 @@
 namespace noncegrid {
 namespace {
 
-/// See op::rotate_by_fp64: it can't rotate by fewer bits than this.
+/// To rotate, the FP64 unit shifts two copies of a word. What is left of their 64 bits must fit a
+/// double's 53.
 constexpr unsigned kLeastFp64Rotation = 11;
 /// Below the 48 KiB that every GPU gives a block.
 constexpr std::size_t kSharedBytes = 46 << 10;
 constexpr std::size_t kTileBytes = 40 << 10;
 constexpr std::size_t kWarpThreads = 32;
 
-/// The truth table that gives the same results as `table` once two of the operands have changed places.
-WideWord with_places_swapped(WideWord table, std::size_t first, std::size_t second) {
-    std::array<WideWord, 3> columns{0xf0, 0xcc, 0xaa};
-    std::swap(columns[first], columns[second]);
-    return compute(Op::logic, columns[0], columns[1], columns[2], table) & 0xff;
+/// Moves operand `order[i]` of a `logic` to place i, and changes its truth table to give the same results.
+void reorder(Node& logic, std::span<const std::size_t> order) {
+    // The truth tables of the functions that return their first, second or third operand.
+    constexpr std::array<WideWord, 3> of_place{0xf0, 0xcc, 0xaa};
+    const std::array operands = logic.operands;
+    std::array<WideWord, 3> columns{};
+    for (std::size_t place = 0; place < order.size(); ++place) {
+        logic.operands[place] = operands[order[place]];
+        columns[order[place]] = of_place[place];
+    }
+    logic.immediate = compute(Op::logic, columns[0], columns[1], columns[2], logic.immediate) & 0xff;
 }
 
 class Lowering {
@@ -44,7 +51,10 @@ public:
     }
 
 private:
-    NodeId append(const Node& node) {
+    NodeId append(Node node) {
+        if (node.op == Op::logic && node.stage == Stage::xy && !is_bitwise_) {
+            reorder(node, nth_order(node.operands.size(), tuning_.logic_order));
+        }
         nodes_.push_back(node);
         return static_cast<NodeId>(nodes_.size() - 1);
     }
@@ -88,6 +98,9 @@ private:
         const bool in_registers =
             std::min(nodes_[add.operands[0]].stage, nodes_[add.operands[1]].stage) > Stage::job;
         add.unit = tuning_.imad_adds && in_registers ? Unit::multiplier : Unit::integer;
+        if (tuning_.swap_imad_terms) {
+            std::swap(add.operands[0], add.operands[1]);
+        }
         return append(add);
     }
 
@@ -149,8 +162,9 @@ private:
         for (std::size_t place = 0; place < node.operands.size(); ++place) {
             const auto found = std::find(node.operands.begin(), node.operands.end(), last_logic_[place]);
             if (found != node.operands.end()) {
-                node.immediate = with_places_swapped(node.immediate, place, found - node.operands.begin());
-                std::swap(node.operands[place], *found);
+                std::array<std::size_t, 3> order{0, 1, 2};
+                std::swap(order[place], order[found - node.operands.begin()]);
+                reorder(node, order);
             }
         }
         last_logic_ = node.operands;
@@ -210,7 +224,7 @@ Program lower(const Program& program, const Tuning& tuning) {
 KernelPlan::KernelPlan(Shape given_shape, Tuning given_tuning)
     : shape(std::move(given_shape)),
       tuning(std::move(given_tuning)),
-      program(lower(record_search(shape, {tuning.hoist, tuning.share_schedule}), tuning)),
+      program(lower(record_search(shape, {tuning.hoist, tuning.share_schedule, tuning.sum_order}), tuning)),
       sliced(tuning.sliced_rounds > 0 && tuning.hoist && program.is_bitwise() &&
              traits(shape.hash).word_bytes == 8 && tuning.block.x == kWarpThreads &&
              tuning.candidates_per_thread == 1),

@@ -1,5 +1,5 @@
 // Lowering gives each operation of a program the form that suits an NVIDIA GPU. No value changes, only the
-// speed. kernels/operations.cuh has the instructions.
+// speed. ptx.cpp writes the instructions.
 #pragma once
 
 #include "codegen/program.hpp"
@@ -8,6 +8,19 @@
 namespace noncegrid {
 
 Program lower(const Program& program, const Tuning& tuning);
+
+/// Where a thread finds one half of a rotated, sliced word: in `half` of the thread that is `ahead` places
+/// on, around the warp. Half 0 holds the even bit and half 1 the odd one; see kernels/slices.cuh.
+struct SliceSource {
+    unsigned half;
+    unsigned ahead;
+};
+
+/// For a rotation to the right by 3, thread 0 needs bits 3 and 4: the odd bit of thread 1, and the even bit
+/// of thread 2.
+constexpr SliceSource slice_source(unsigned bits, unsigned half) {
+    return {(bits + half) % 2, (bits + half) / 2 % 32};
+}
 
 /// A search kernel before it is written out as source.
 struct KernelPlan {

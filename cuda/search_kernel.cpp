@@ -41,14 +41,6 @@ bool own_shape_helps(const Launch& launch) {
     return !launch.from_list || launch.frame->shares_schedule();
 }
 
-bool repays_compilation(const Launch& launch, double hashes_so_far, const DeviceLimits& limits) {
-    // The generic kernel takes about twice as long, and has to be compiled once as well.
-    constexpr double launches_worth_a_compilation = 4;
-    return own_shape_helps(launch) &&
-           (hashes_so_far + launch.expected_hashes) * launch.frame->cost() >=
-               launches_worth_a_compilation * gpu_launch_policy(limits).launch_blocks;
-}
-
 Bytes pack_digits(const Frame& frame) {
     Bytes packed;
     for (const Axis* axis : {&frame.x, &frame.y}) {

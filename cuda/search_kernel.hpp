@@ -22,8 +22,6 @@ bool remember_tuning(const Shape& shape, const DeviceInfo& device, const Tuning&
 /// Whether a kernel for the launch's own shape is ever worth compiling. It is not for a list of messages
 /// whose schedule can't be shared, which is left to the generic kernel.
 bool own_shape_helps(const Launch& launch);
-/// Whether there is enough work of this launch's shape, done and expected, to be worth compiling its kernel.
-bool repays_compilation(const Launch& launch, double hashes_so_far, const DeviceLimits& limits);
 
 /// These give bytes as the kernel reads them.
 Bytes pack_digits(const Frame& frame);

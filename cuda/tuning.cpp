@@ -14,10 +14,13 @@
 namespace noncegrid {
 
 std::string Tuning::key() const {
-    return fmt::format("{:d}{:d}{:d}{:d}-r{}-s{}-b{}x{}x{}-t{}-c{}-m{}{}", hoist, share_schedule, fuse_rotate,
-                       imad_adds, round_styles, fp64_schedule_shifts, block.x, block.y, block.z, tile_rows,
-                       candidates_per_thread, resident_threads,
-                       sliced_rounds > 0 ? fmt::format("-w{}", sliced_rounds) : "");
+    return fmt::format("{:d}{:d}{:d}{:d}-r{}-s{}-b{}x{}x{}-t{}-c{}-m{}{}{}", hoist, share_schedule,
+                       fuse_rotate, imad_adds, round_styles, fp64_schedule_shifts, block.x, block.y, block.z,
+                       tile_rows, candidates_per_thread, resident_threads,
+                       sliced_rounds > 0 ? fmt::format("-w{}", sliced_rounds) : "",
+                       sum_order > 0 || logic_order > 0 || swap_imad_terms
+                           ? fmt::format("-o{}.{}.{:d}", sum_order, logic_order, swap_imad_terms)
+                           : "");
 }
 
 Tuning Tuning::from_key(const std::string& key) {
@@ -28,6 +31,10 @@ Tuning Tuning::from_key(const std::string& key) {
         key.c_str(), "%4[01]-r%80[0-9a-f]-s%1u-b%4ux%4ux%4u-t%4u-c%1u-m%4u-w%2u", switches.data(),
         styles.data(), &tuning.fp64_schedule_shifts, &tuning.block.x, &tuning.block.y, &tuning.block.z,
         &tuning.tile_rows, &tuning.candidates_per_thread, &tuning.resident_threads, &tuning.sliced_rounds);
+    if (const std::size_t orders = key.find("-o"); orders != std::string::npos) {
+        std::sscanf(&key[orders], "-o%2u.%1u", &tuning.sum_order, &tuning.logic_order);
+        tuning.swap_imad_terms = key.ends_with(".1");
+    }
     tuning.hoist = switches[0] == '1';
     tuning.share_schedule = switches[1] == '1';
     tuning.fuse_rotate = switches[2] == '1';

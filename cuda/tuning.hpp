@@ -1,5 +1,5 @@
 // A tuning is a setting of the switches with which a search kernel is generated. None of them changes a
-// result, only the speed. kernels/operations.cuh explains the instructions that they name.
+// result, only the speed. ptx.cpp explains the instructions that they name.
 #pragma once
 
 #include <string>
@@ -35,6 +35,13 @@ struct Tuning {
     /// How many of the six shifts in a SHA-256 schedule step run on the FP64 pipe: 0 to 5.
     unsigned fp64_schedule_shifts = 0;
 
+    /// Orders of operands, which change no instruction but sway the compiler's choice of registers. The first
+    /// two are numbered as by `nth_order`: for the terms of a sum, and for the three words of a `logic`.
+    unsigned sum_order = 0;
+    unsigned logic_order = 0;
+    /// Whether a + b is b · 1 + a.
+    bool swap_imad_terms = false;
+
     Dim3 block{256, 1, 1};
     /// The y values whose shared work a block holds at once; fewer if shared memory is short.
     unsigned tile_rows = 64;
@@ -54,6 +61,9 @@ struct Tuning {
     /// Reads a key. Throws InputError.
     static Tuning from_key(const std::string& key);
 };
+
+/// The kernels need LOP3, which came with sm_50.
+inline constexpr int kOldestArchitecture = 50;
 
 /// What the defaults depend on.
 struct GpuModel {

@@ -64,9 +64,15 @@ extern "C" __global__ void __launch_bounds__(kThreads, kResidentBlocks)
         return;
     }
 
-    Word held[kPerThread][kXValues];
-#pragma unroll
+    // This loop is kept, since each copy of for_x is slow to compile. To stay in registers, `held` can't be
+    // indexed by `nth`, so each pass moves the earlier candidates down and fills the last place.
+    Word held[kPerThread][kXValues] = {};
+#pragma unroll 1
     for (unsigned nth = 0; nth < kPerThread; ++nth) {
+#pragma unroll
+        for (unsigned i = 0; i + kXValues < kPerThread * kXValues; ++i) {
+            held[i / kXValues][i % kXValues] = held[i / kXValues + 1][i % kXValues];
+        }
         // A thread beyond the last candidate still helps with the tiles, so it must not leave.
         const unsigned own = candidate(nth) < grid.candidates ? candidate(nth) : 0;
         Word digits[kDigitWords] = {};
@@ -74,7 +80,7 @@ extern "C" __global__ void __launch_bounds__(kThreads, kResidentBlocks)
                               digits);
         const Word* head =
             static_cast<const Word*>(arguments.heads) + own / grid.x_count * op::u64{kHeadWords};
-        for_x(job.words, head, head + kStateWords, digits, held[nth]);
+        for_x(job.words, head, head + kStateWords, digits, held[kPerThread - 1]);
     }
 
 #if NONCEGRID_POOL_WORDS > 0

@@ -7,7 +7,7 @@
 //   high half    bit 1 of c0 to c31     bit 3 of c0 to c31
 //
 // Logic works on slices unchanged. A rotation only moves halves between threads, so it runs on the shuffle
-// unit and leaves the integer ALU free. This file comes after operations.cuh. The emulator runs its first
+// unit and leaves the integer ALU free. This file comes after words.cuh. The emulator runs its first
 // part too.
 #pragma once
 
@@ -34,14 +34,6 @@ NONCEGRID_DEVICE u64 sliced(unsigned thread, Gather of_all) {
     return slices;
 }
 
-/// A thread's slices of rotr(word, bits). `read(is_high, ahead)` gives a half of the thread that is `ahead`
-/// places on, around the warp. For a rotation by 3, thread 0 needs bits 3 and 4: the high half of thread 1,
-/// and the low half of thread 2.
-template <class Halves, class Read>
-NONCEGRID_DEVICE Halves rotated(unsigned bits, Read read) {
-    return {read(bits % 2 == 1, bits / 2), read(bits % 2 == 0, (bits + 1) / 2 % 32)};
-}
-
 #ifndef NONCEGRID_EMULATOR
 /// A thread's two halves, as separate values. As one 64-bit value they would sit in a pair of registers, and
 /// all the operands of an instruction would then lie in the same register bank, which is slower to read.
@@ -49,24 +41,9 @@ struct Slices {
     u32 even;
     u32 odd;
 
-    NONCEGRID_DEVICE Slices(u32 even_bit, u32 odd_bit) : even(even_bit), odd(odd_bit) {}
+    Slices() = default;
     NONCEGRID_DEVICE Slices(u64 both) : even(low(both)), odd(high(both)) {}
 };
-
-NONCEGRID_DEVICE Slices operator^(Slices a, Slices b) {
-    return {a.even ^ b.even, a.odd ^ b.odd};
-}
-NONCEGRID_DEVICE Slices operator&(Slices a, Slices b) {
-    return {a.even & b.even, a.odd & b.odd};
-}
-NONCEGRID_DEVICE Slices operator|(Slices a, Slices b) {
-    return {a.even | b.even, a.odd | b.odd};
-}
-
-template <unsigned Table>
-NONCEGRID_DEVICE Slices logic(Slices a, Slices b, Slices c) {
-    return {logic<Table>(a.even, b.even, c.even), logic<Table>(a.odd, b.odd, c.odd)};
-}
 
 /// The numbers of the threads that are 0 to 31 places ahead of this one, around the warp.
 struct Ring {
@@ -81,13 +58,6 @@ struct Ring {
         }
     }
 };
-
-NONCEGRID_DEVICE Slices rotate_slices(Slices slices, unsigned bits, const Ring& ring) {
-    return rotated<Slices>(bits, [&](bool is_high, unsigned ahead) {
-        const u32 half = is_high ? slices.odd : slices.even;
-        return ahead == 0 ? half : __shfl_sync(~0U, half, ring.ahead[ahead]);
-    });
-}
 
 /// 1 if the word of this thread's candidate has any bit set, or else 0.
 NONCEGRID_DEVICE u32 any_own_bit(Slices slices) {

@@ -18,9 +18,6 @@
 namespace noncegrid::gpu {
 namespace {
 
-/// The kernels need LOP3, which came with Maxwell.
-constexpr int kOldestArchitecture = 50;
-
 /// The NVRTC in a distribution's own archive.
 struct NvrtcPackage {
     /// As in /etc/os-release.

@@ -10,7 +10,7 @@
 #include "hashes/table.hpp"
 
 // The kernels' source relies on what is included above, and each file on those before it.
-#include "cuda/kernels/operations.cuh"
+#include "cuda/kernels/words.cuh"
 //
 #include "batch/kernels/batch_messages.cuh"
 

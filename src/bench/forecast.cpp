@@ -47,9 +47,7 @@ Forecast time_threads(const Request& trial, Hardware hardware, const Notify& not
 Forecast time_gpus(const Request& trial, Hardware hardware, const Notify& notify) {
     const HashKind hash = trial.job->messages.hash;
     hardware.backend = BackendKind::cuda;
-    // Without its own kernel at hand, the job would be timed on the generic one.
-    const auto gpus = open_backends(hardware, hash, notify,
-                                    kernel_compiler(hardware.kernel, trial, initial_expected_hashes(trial)));
+    const auto gpus = open_backends(hardware, hash, notify);
     std::map<std::string, unsigned> counts;
     for (const OpenBackend& gpu : gpus) {
         ++counts[gpu.backend->info(hash).engine];
@@ -64,8 +62,7 @@ Forecast time_gpus(const Request& trial, Hardware hardware, const Notify& notify
 
 }  // namespace
 
-Forecast forecast(const Request& request, const Explanation& plan, const Hardware& hardware,
-                  const Notify& notify) {
+Forecast forecast(const Request& request, const Explanation& plan, Hardware hardware, const Notify& notify) {
     const Range range{plan.launch.indices.first,
                       std::min(request.shard.range().last, plan.launch.frame->segment.indices.last)};
     Request trial = bench_job("", *request.job, range).request;
@@ -74,6 +71,8 @@ Forecast forecast(const Request& request, const Explanation& plan, const Hardwar
     if (usual_filter(*request.job).bits() >= kBitsOfRareHits) {
         trial.job = request.job;
     }
+    // Left to choose, a GPU would be timed on the generic kernel while the job's own is compiled.
+    hardware.kernel.generic = plan.shape == generic_shape(plan.launch);
     if (hardware.backend == BackendKind::cuda) {
         return time_gpus(trial, hardware, notify);
     }

@@ -18,7 +18,6 @@ struct Forecast {
 
 /// Times the part of the range that `plan` describes, on the hardware that a search would use. `notify` hears
 /// of GPUs that don't work. Throws where a search would refuse the hardware.
-Forecast forecast(const Request& request, const Explanation& plan, const Hardware& hardware,
-                  const Notify& notify);
+Forecast forecast(const Request& request, const Explanation& plan, Hardware hardware, const Notify& notify);
 
 }  // namespace noncegrid

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cassert>
+#include <numeric>
 
 #include "codegen/shape.hpp"
 
@@ -21,8 +22,17 @@ Stage join(Stage a, Stage b) {
 
 }  // namespace
 
-Dataflow::Dataflow(HashKind hash, Sharing sharing)
-    : word_bits_(static_cast<unsigned>(8 * traits(hash).word_bytes)), sharing_(sharing), graph_{hash} {
+std::vector<std::size_t> nth_order(std::size_t count, unsigned nth) {
+    std::vector<std::size_t> places(count);
+    std::iota(places.begin(), places.end(), 0);
+    for (; nth > 0; --nth) {
+        std::next_permutation(places.begin(), places.end());
+    }
+    return places;
+}
+
+Dataflow::Dataflow(HashKind hash, RecordOptions options)
+    : word_bits_(static_cast<unsigned>(8 * traits(hash).word_bytes)), options_(options), graph_{hash} {
     // Node 0 must be the literal 0.
     literal(0);
 }
@@ -52,7 +62,7 @@ NodeId Dataflow::make(Op op, std::array<NodeId, 3> operands, WideWord immediate)
         return total(literal(word_bits_ == 32 ? fold(std::uint32_t{}) : fold(std::uint64_t{})));
     }
     return intern(
-        {op, stage == Stage::y && !sharing_.share_schedule ? Stage::xy : stage, operands, immediate});
+        {op, stage == Stage::y && !options_.share_schedule ? Stage::xy : stage, operands, immediate});
 }
 
 Sum Dataflow::literal(WideWord word) {
@@ -61,7 +71,7 @@ Sum Dataflow::literal(WideWord word) {
 
 Sum Dataflow::input(Op source, Stage stage, std::size_t index) {
     const NodeId node = intern({source, stage, {}, index});
-    if (sharing_.hoist || stage == Stage::tail_block) {
+    if (options_.hoist || stage == Stage::tail_block) {
         return {{node}};
     }
     // Without hoisting, the input is made to look as if it changed with each hash.
@@ -88,7 +98,7 @@ Dataflow::Regrouped Dataflow::regroup(const std::vector<NodeId>& terms, Op combi
     // Constants are folded into a term that each hash has to read anyway.
     merge(group(Stage::job), group(Stage::literal));
     const bool with_y =
-        group(Stage::y) != 0 && sharing_.share_schedule && (constants_with_y || group(Stage::x) == 0);
+        group(Stage::y) != 0 && options_.share_schedule && (constants_with_y || group(Stage::x) == 0);
     merge(group(group(Stage::tail_block) != 0 ? Stage::tail_block
                 : with_y                      ? Stage::y
                                               : Stage::x),
@@ -109,8 +119,8 @@ NodeId Dataflow::total(const Sum& value) {
     auto [terms, inner] = regroup(value.terms, Op::add, /*constants_with_y=*/true);
     terms.insert(terms.end(), inner.begin(), inner.end());
     NodeId sum = 0;
-    for (const NodeId term : terms) {
-        sum = sum == 0 ? term : make(Op::add, {term, sum});
+    for (const std::size_t place : nth_order(terms.size(), inner.empty() ? 0 : options_.sum_order)) {
+        sum = sum == 0 ? terms[place] : make(Op::add, {terms[place], sum});
     }
     return sum;
 }

@@ -13,13 +13,19 @@
 
 namespace noncegrid {
 
-/// The two ways to save work. They are switched off only to measure what they gain.
-struct Sharing {
+/// How a hash is recorded. The first two save work, and are switched off only to measure what they gain.
+struct RecordOptions {
     /// Do work once for the job or for each x where possible, and compute only the tested digest words.
     bool hoist = true;
     /// Do the work that depends on y alone once for all x.
     bool share_schedule = true;
+    /// The `nth_order` in which each hash adds up the terms of a sum.
+    unsigned sum_order = 0;
 };
+
+/// The numbers below `count`, in the `nth` of their orders, counted as in a dictionary and round again: for
+/// three, order 0 is 0 1 2, order 1 is 0 2 1, and order 6 is 0 1 2 again.
+std::vector<std::size_t> nth_order(std::size_t count, unsigned nth);
 
 /// A value while it is recorded: a list of terms that are not added up yet, so that they can still be
 /// regrouped. An empty list is zero.
@@ -37,7 +43,7 @@ class Dataflow {
 public:
     static constexpr bool kWritesStepsOut = false;
 
-    explicit Dataflow(HashKind hash, Sharing sharing = {});
+    explicit Dataflow(HashKind hash, RecordOptions options = {});
 
     Sum literal(WideWord word);
     Sum rotate_left(const Sum& value, unsigned bits);
@@ -93,7 +99,7 @@ private:
     Stage stage_of(NodeId node) const { return graph_.nodes[node].stage; }
 
     unsigned word_bits_;
-    Sharing sharing_;
+    RecordOptions options_;
     Graph graph_;
     std::map<Node, NodeId> known_;
 };

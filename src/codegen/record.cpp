@@ -16,7 +16,7 @@ using Sums = std::vector<Sum>;
 /// A hash's state while it is recorded.
 class Recording {
 public:
-    explicit Recording(HashKind hash, Sharing sharing = {}) : hash_(hash), flow_(hash, sharing) {}
+    explicit Recording(HashKind hash, RecordOptions options = {}) : hash_(hash), flow_(hash, options) {}
 
     Dataflow& flow() { return flow_; }
     const Sums& state() const { return state_; }
@@ -147,12 +147,12 @@ std::vector<Word> tail_rows(HashKind hash, ByteView blocks) {
 
 }  // namespace
 
-Program record_search(const Shape& shape, Sharing sharing) {
+Program record_search(const Shape& shape, RecordOptions options) {
     const HashTraits& hash = traits(shape.hash);
     assert(((shape.x_words | shape.y_words | shape.zero_words) >> shape.window_blocks * hash.block_words) ==
            0);
     assert(shape.tested_words != 0 && shape.tested_words >> hash.digest_words == 0);
-    Recording recording(shape.hash, sharing);
+    Recording recording(shape.hash, options);
     Dataflow& flow = recording.flow();
     recording.start_from_midstate(shape.many_messages ? Stage::x : Stage::job);
     for (std::size_t block = 0; block < shape.window_blocks; ++block) {
@@ -168,7 +168,7 @@ Program record_search(const Shape& shape, Sharing sharing) {
 
     Sum miss;
     for (std::size_t i = 0; i < hash.digest_words; ++i) {
-        if (!sharing.hoist || (shape.tested_words >> i & 1) != 0) {
+        if (!options.hoist || (shape.tested_words >> i & 1) != 0) {
             const Sum value = flow.input(Op::filter_value, Stage::job, i);
             const Sum wrong = flow.apply(Op::mismatch, recording.state()[i], value,
                                          flow.input(Op::filter_mask, Stage::job, i));

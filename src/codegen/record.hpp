@@ -10,7 +10,7 @@
 namespace noncegrid {
 
 /// The program that hashes one nonce of a search. Its one result is zero if the hash passes the filter.
-Program record_search(const Shape& shape, Sharing sharing = {});
+Program record_search(const Shape& shape, RecordOptions options = {});
 
 // The next two are for batch hashing. All their work is in stage xy, and their results are the new state.
 /// Hashes the block in `window`, from `midstate` or, with `is_first`, from the hash's initial state.

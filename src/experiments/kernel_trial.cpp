@@ -104,7 +104,8 @@ private:
 
     std::optional<AluBound> compile_one(const Tuning& tuning, const gpu::DeviceInfo& device) const {
         const KernelPlan plan(shape_, tuning);
-        const Bytes image = gpu::compile(emit_search_kernel(plan), device.model.architecture);
+        const Bytes image =
+            gpu::compile(emit_search_kernel(plan, device.model.architecture), device.model.architecture);
         auto instructions =
             tuning.candidates_per_thread == 1 ? count_compiled_alu_instructions(image) : std::nullopt;
         if (!instructions && tuning.imad_adds) {

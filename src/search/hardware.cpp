@@ -21,10 +21,10 @@ std::string unusable_gpu(const gpu::DeviceInfo& device, const ResourceError& cau
     return fmt::format("gpu{} is unusable: {}", device.ordinal, cause.what());
 }
 
-std::vector<OpenBackend> open_gpus(const Hardware& hardware, const Notify& notify, const GpuWarmUp& warm_up) {
+std::vector<OpenBackend> open_gpus(const Hardware& hardware, const Notify& notify) {
     std::vector<std::pair<BackendOpener, std::future<std::shared_ptr<Backend>>>> opening;
     for (const gpu::DeviceInfo& device : chosen_gpus(hardware)) {
-        const BackendOpener open = gpu_opener(device, hardware.kernel, warm_up);
+        const BackendOpener open = gpu_opener(device, hardware.kernel);
         opening.emplace_back(open, std::async(std::launch::async, open));
     }
     std::vector<OpenBackend> backends;
@@ -104,10 +104,11 @@ BackendOpener gpu_opener(const gpu::DeviceInfo& device, const KernelChoice& kern
             // Making a context takes longest, so NVRTC is loaded and put to work meanwhile.
             auto context = std::async(std::launch::async, [&] { return gpu::Context(device.ordinal); });
             gpu::require_working_compiler(device);
+            const auto kernels = std::make_shared<gpu::KernelStore>(device, kernel);
             if (warm_up) {
-                warm_up(device);
+                warm_up(*kernels);
             }
-            return gpu::make_backend(context.get(), kernel);
+            return gpu::make_backend(context.get(), kernels);
         } catch (const ResourceError& error) {
             throw ResourceError(unusable_gpu(device, error));
         }
@@ -127,14 +128,13 @@ void tell_of_cpu_alone(const Hardware& hardware, const ResourceError& cause, con
            std::string("using the CPU alone: ") + cause.what());
 }
 
-std::vector<OpenBackend> open_backends(const Hardware& hardware, HashKind hash, const Notify& notify,
-                                       const GpuWarmUp& warm_up) {
+std::vector<OpenBackend> open_backends(const Hardware& hardware, HashKind hash, const Notify& notify) {
     if (hardware.backend == BackendKind::cuda) {
-        return open_gpus(hardware, notify, warm_up);
+        return open_gpus(hardware, notify);
     }
     if (hardware.backend == BackendKind::automatic) {
         try {
-            return open_gpus(hardware, notify, warm_up);
+            return open_gpus(hardware, notify);
         } catch (const ResourceError& error) {
             tell_of_cpu_alone(hardware, error, notify);
         }

@@ -7,8 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "cuda/driver.hpp"
-#include "cuda/kernel_choice.hpp"
+#include "cuda/kernel_store.hpp"
 #include "engine/progress.hpp"
 #include "engine/work_queue.hpp"
 #include "engine/worker_source.hpp"
@@ -54,8 +53,8 @@ gpu::DeviceInfo first_usable_gpu(const Hardware& hardware);
 void check_cpu_choice(const Hardware& hardware, HashKind hash);
 
 using BackendOpener = std::function<std::shared_ptr<Backend>()>;
-/// Work to do while a GPU's context is being made, which is slow: compiling its kernel, say.
-using GpuWarmUp = std::function<void(const gpu::DeviceInfo&)>;
+/// Starts a GPU's first compilations while its context is being made, which is slow.
+using GpuWarmUp = std::function<void(gpu::KernelStore&)>;
 
 /// Throws InputError for a thread block beyond the device's limits.
 BackendOpener gpu_opener(const gpu::DeviceInfo& device, const KernelChoice& kernel, GpuWarmUp warm_up = {});
@@ -75,8 +74,7 @@ struct OpenBackend {
 
 /// Opens every back end now, for work that is sure to be long. `auto` means the GPUs, or else the CPU.
 /// `notify` hears of each GPU that does not work; with `cuda`, ResourceError is thrown if none does.
-std::vector<OpenBackend> open_backends(const Hardware& hardware, HashKind hash, const Notify& notify,
-                                       const GpuWarmUp& warm_up = {});
+std::vector<OpenBackend> open_backends(const Hardware& hardware, HashKind hash, const Notify& notify);
 
 /// Named workers that start on these back ends, and reopen them after a failure.
 Workforce workforce_on(std::vector<OpenBackend> backends);

@@ -8,7 +8,6 @@
 #include <atomic>
 #include <cstdlib>
 
-#include "cuda/backend.hpp"
 #include "engine/work_queue.hpp"
 
 namespace noncegrid {
@@ -34,6 +33,17 @@ constexpr Seconds kForkPatience{0.1};
 /// users can choose only the thread block.
 std::string kernel_suffix(const KernelChoice& kernel) {
     return kernel.block ? fmt::format(" {}x{}x{}", kernel.block->x, kernel.block->y, kernel.block->z) : "";
+}
+
+/// A warm-up that starts to compile the request's kernels, unless the search has ended by then.
+GpuWarmUp kernel_compiler(const Request& request) {
+    return [hashes = initial_expected_hashes(request), range = request.shard.range(),
+            weak_job = std::weak_ptr(request.job)](gpu::KernelStore& kernels) {
+        if (const auto job = weak_job.lock()) {
+            kernels.compile_ahead(messages_of(job),
+                                  {.range = range, .filter = usual_filter(*job), .expected_hashes = hashes});
+        }
+    };
 }
 
 std::vector<WorkerSpec> gpu_workers(const Hardware& hardware, const GpuWarmUp& warm_up) {
@@ -94,18 +104,6 @@ void settle_own_engine() {
 
 }  // namespace
 
-GpuWarmUp kernel_compiler(const KernelChoice& kernel, const Request& request, double expected_hashes) {
-    return [kernel, expected_hashes, range = request.shard.range(), weak_job = std::weak_ptr(request.job),
-            turn = std::make_shared<std::mutex>()](const gpu::DeviceInfo& device) {
-        const std::scoped_lock lock(*turn);
-        if (const auto job = weak_job.lock()) {
-            gpu::precompile(
-                device, kernel, messages_of(job),
-                {.range = range, .filter = usual_filter(*job), .expected_hashes = expected_hashes});
-        }
-    };
-}
-
 Workforce Machine::workforce(const Hardware& hardware, const Request& request) {
     return choose_workers(hardware, request.job->messages.hash, &request);
 }
@@ -117,8 +115,9 @@ Search Machine::follow(const Hardware& hardware, HashKind hash, WorkSource sourc
 }
 
 Workforce Machine::choose_workers(const Hardware& hardware, HashKind hash, const Request* request) {
+    const GpuWarmUp warm_up = request != nullptr ? kernel_compiler(*request) : GpuWarmUp();
     if (hardware.backend == BackendKind::cuda) {
-        return {gpu_workers(hardware, {})};
+        return {gpu_workers(hardware, warm_up)};
     }
     check_cpu_choice(hardware, hash);
     const bool automatic = hardware.backend == BackendKind::automatic;
@@ -153,9 +152,7 @@ Workforce Machine::choose_workers(const Hardware& hardware, HashKind hash, const
                                      {delay_for(thread, kThreadStartUp), delay_for(thread, kThreadWakeUp)}});
     }
     if (automatic) {
-        workforce.sources.push_back(gpu_source(
-            hardware, request != nullptr ? kernel_compiler(hardware.kernel, *request, hashes) : GpuWarmUp(),
-            std::min(thread_time / threads, limit)));
+        workforce.sources.push_back(gpu_source(hardware, warm_up, std::min(thread_time / threads, limit)));
     }
     return workforce;
 }

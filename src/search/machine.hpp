@@ -16,10 +16,6 @@ namespace noncegrid {
 /// About how long CUDA takes to start. With `auto`, GPUs are not started for a search that ends sooner.
 inline constexpr Seconds kCudaStartUp{0.3};
 
-/// A warm-up that compiles the request's kernel, unless the search has ended by then. GPUs take turns, so
-/// that the second of one model finds the kernel in the cache.
-GpuWarmUp kernel_compiler(const KernelChoice& kernel, const Request& request, double expected_hashes);
-
 /// Safe to use from any thread. Each search may choose other hardware; threads and GPUs stay open between
 /// them. A wrong choice throws InputError, and `cuda` without a GPU throws ResourceError.
 class Machine {

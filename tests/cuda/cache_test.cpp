@@ -5,7 +5,6 @@
 #include <filesystem>
 
 #include "base/files.hpp"
-#include "bench/tune.hpp"
 #include "cuda/search_kernel.hpp"
 #include "tests/support/temporary_folder.hpp"
 
@@ -54,18 +53,6 @@ TEST_F(KernelCache, ATuningIsKeptForOneShapeOnOneModelOfGpu) {
     EXPECT_EQ(gpu::preferred_tuning({}, {.name = "A"}).key(), tuned.key());
     EXPECT_NE(gpu::preferred_tuning({}, {.name = "B"}).key(), tuned.key());
     EXPECT_NE(gpu::preferred_tuning({.window_blocks = 2}, {.name = "A"}).key(), tuned.key());
-}
-
-TEST(Autotuner, TriesFp64OnlyWhereItIsFast) {
-    for (const bool fast : {false, true}) {
-        const auto candidates = instruction_candidates({}, {80, fast}, {});
-        EXPECT_EQ(
-            std::any_of(candidates.begin(), candidates.end(),
-                        [](const Tuning& tuning) {
-                            return count_instructions({{.x_words = 1, .y_words = 2}, tuning}, 0).fp64 > 0;
-                        }),
-            fast);
-    }
 }
 
 }  // namespace

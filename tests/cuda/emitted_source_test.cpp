@@ -12,17 +12,19 @@
 #include "cuda/search_kernel.hpp"
 #include "grid/grid_backend.hpp"
 #include "search/explanation.hpp"
+#include "tests/cuda/ptx_as_cpp.hpp"
 #include "tests/support/exact_hits.hpp"
 #include "tests/support/kernels/gpu.hpp"
 
 namespace noncegrid {
 namespace {
 
-/// Compiles the very source that NVRTC would get with the host's compiler, and feeds it as the GPU's back end
-/// does.
+/// Compiles the very source that NVRTC would get with the host's compiler, its PTX instruction by
+/// instruction, and feeds it as the GPU's back end does.
 class HostCompiledExecutor : public Executor {
 public:
-    HostCompiledExecutor(Tuning tuning, bool generic) : tuning_(std::move(tuning)), generic_(generic) {}
+    HostCompiledExecutor(Tuning tuning, bool generic, int architecture)
+        : tuning_(std::move(tuning)), generic_(generic), architecture_(architecture) {}
 
     BackendInfo info(HashKind /*hash*/) const override { return {}; }
     LaunchPolicy launch_policy(HashKind hash) const override {
@@ -68,10 +70,10 @@ private:
     void compile_and_load() {
         const std::string path =
             testing::TempDir() + plan_->shape.key() + "-" + std::to_string(getpid()) + ".so";
-        const ProgramResult compiler =
-            run_program({NONCEGRID_COMPILER, "-std=c++17", "-shared", "-fPIC", "-fvisibility=hidden", "-w",
-                         "-include", NONCEGRID_HOST_CUDA, "-o", path, "-x", "c++", "-"},
-                        emit_search_kernel(*plan_) + "HOST_CUDA_ENTRY\n", 1 << 20);
+        const ProgramResult compiler = run_program(
+            {NONCEGRID_COMPILER, "-std=c++17", "-shared", "-fPIC", "-fvisibility=hidden", "-w", "-include",
+             NONCEGRID_HOST_CUDA, "-o", path, "-x", "c++", "-"},
+            test::ptx_as_cpp(emit_search_kernel(*plan_, architecture_)) + "HOST_CUDA_ENTRY\n", 1 << 20);
         library_ = {compiler.status == 0 ? dlopen(path.c_str(), RTLD_NOW) : nullptr,
                     [](void* library) { library != nullptr ? dlclose(library) : 0; }};
         std::filesystem::remove(path);
@@ -82,13 +84,16 @@ private:
 
     Tuning tuning_;
     bool generic_;
+    int architecture_;
     std::optional<KernelPlan> plan_;
     std::shared_ptr<void> library_;
     std::vector<GridHit> hits_;
 };
 
-void expect_exact_on_host(const char* tuning, bool generic, const Messages& messages, Range range) {
-    GridBackend backend(std::make_unique<HostCompiledExecutor>(Tuning::from_key(tuning), generic));
+void expect_exact_on_host(const char* tuning, bool generic, const Messages& messages, Range range,
+                          int architecture = 90) {
+    GridBackend backend(
+        std::make_unique<HostCompiledExecutor>(Tuning::from_key(tuning), generic, architecture));
     Lease lease{.range = range, .filter = test::leading_zeros(messages.hash, 5)};
     if (messages.prefixes.size() == 3) {
         lease.messages = {0, 2};
@@ -102,10 +107,11 @@ TEST(EmittedSource, WithASharedScheduleFindsExactHitsAsHostCode) {
                          {500, 11500});
 }
 
-TEST(EmittedSource, WithADoubleHashAndATailBlockFindsExactHitsAsHostCode) {
+TEST(EmittedSource, WithADoubleHashAndATailBlockAndWithoutDp4aFindsExactHitsAsHostCode) {
     const NonceSpace space = NonceSpace::binary(4, std::endian::little);
-    expect_exact_on_host("1111-r0-s5-b2x2x2-t7-c1-m0", false,
-                         {HashKind::sha256d, {Bytes(54, 'p')}, "", {space}}, {65000, 67000});
+    expect_exact_on_host("1111-r1-s5-b2x2x2-t7-c1-m0-o9.3.1", false,
+                         {HashKind::sha256d, {Bytes(54, 'p')}, "", {space}}, {65000, 67000},
+                         /*architecture=*/60);
 }
 
 TEST(EmittedSource, ForSha1WithManyMessagesFindsExactHitsAsHostCode) {
@@ -122,8 +128,8 @@ TEST(EmittedSource, OfTheGenericShapeWithALoopedTailFindsExactHitsAsHostCode) {
 
 TEST(EmittedSource, ForMd5FindsExactHitsAsHostCode) {
     const NonceSpace space = NonceSpace::padded(Alphabet::named("digits"), 9);
-    expect_exact_on_host("1111-r0-s0-b5x1x1-t64-c4-m0", false, {parse_hash_kind("md5"), {"abc"}, "", {space}},
-                         {900, 9100});
+    expect_exact_on_host("1111-r0-s0-b5x1x1-t64-c4-m0-o1.4.0", false,
+                         {parse_hash_kind("md5"), {"abc"}, "", {space}}, {900, 9100});
 }
 
 TEST(EmittedSource, WithALoopOfRoundsInsideTheTailsLoopFindsExactHitsAsHostCode) {
@@ -155,7 +161,8 @@ TEST_P(EveryArchitecture, NvrtcCompilesTheSearchKernel) {
     const Shape shape = explain(standard_suite()[job[GetParam()]].request, {BackendKind::emulate}).shape;
     Tuning tuning = default_tuning(shape, {GetParam(), false});
     tuning.round_styles = "14";
-    const Bytes image = gpu::nvrtc_compile(emit_search_kernel({shape, tuning}), GetParam(), {"--std=c++17"});
+    const Bytes image =
+        gpu::nvrtc_compile(emit_search_kernel({shape, tuning}, GetParam()), GetParam(), {"--std=c++17"});
     EXPECT_NE(image.find("search"), Bytes::npos);
 }
 

@@ -1,8 +1,13 @@
 // Guards the GPU's speed without timing anything.
 #include <gtest/gtest.h>
 
+#include <set>
+
+#include "bench/mutation.hpp"
 #include "bench/suite.hpp"
+#include "cuda/emulator.hpp"
 #include "search/explanation.hpp"
+#include "tests/support/kernels/kernel_variants.hpp"
 
 namespace noncegrid {
 namespace {
@@ -76,9 +81,46 @@ TEST(Tuning, KeysRoundTripAndRubbishIsRefused) {
     EXPECT_EQ(tuning.key(), "1110-r14a-s3-b32x4x2-t64-c1-m512");
     EXPECT_EQ(Tuning::from_key(tuning.key()).key(), tuning.key());
     EXPECT_EQ(Tuning::from_key("1111-r0-s0-b32x4x1-t64-c1-m0-w7").sliced_rounds, 7U);
+    EXPECT_EQ((Tuning{.sum_order = 13, .logic_order = 2, .swap_imad_terms = true}.key()),
+              "1111-r0-s0-b256x1x1-t64-c1-m0-o13.2.1");
     for (const char* bad : {"", "fast", "1110-r14-s9-b32x1x1-t64-c1-m0", "1110-r14-s0-b0x1x1-t64-c1-m0",
-                            "1110-r14-s0-b1x1x1-t64-c1-m0;"}) {
+                            "1110-r14-s0-b1x1x1-t64-c1-m0;", "1110-r14-s0-b1x1x1-t64-c1-m0-o",
+                            "1110-r14-s0-b1x1x1-t64-c1-m0-o1.1.2"}) {
         EXPECT_THROW(Tuning::from_key(bad), InputError) << bad;
+    }
+}
+
+TEST(Autotuner, MakesManyTuningsWithValidKeysAndTriesFp64OnlyWhereItIsFast) {
+    for (const bool fast : {false, true}) {
+        std::mt19937 random(1);
+        std::set<std::string> keys;
+        bool uses_fp64 = false;
+        Tuning tuning;
+        for (int i = 0; i < 300; ++i) {
+            tuning = mutated(tuning, {}, {80, fast}, random);
+            keys.insert(Tuning::from_key(tuning.key()).key());
+            uses_fp64 = uses_fp64 || tuning.fp64_schedule_shifts > 0 ||
+                        tuning.round_styles.find_first_not_of("01") != std::string::npos;
+        }
+        EXPECT_GT(keys.size(), 200);
+        EXPECT_EQ(uses_fp64, fast);
+    }
+}
+
+TEST(Autotuner, MakesNoTuningThatChangesAHit) {
+    std::mt19937 random(2);
+    const auto digits = NonceSpace::padded(Alphabet::named("digits"), 9);
+    for (const HashKind hash : all_hashes()) {
+        Tuning tuning = default_tuning({hash}, {});
+        for (int i = 0; i < 20; ++i) {
+            tuning = mutated(tuning, {hash}, {}, random);
+        }
+        SCOPED_TRACE(tuning.key());
+        // The suffix makes a looped tail, whose table must suit every order of operands.
+        test::expect_exact_hits(
+            *make_emulator({.tuning = tuning}),
+            std::make_shared<const Messages>(Messages{hash, {"abc"}, Bytes(400, 's'), {digits}}),
+            {.range = {900, 1200}, .filter = test::leading_zeros(hash, 3)});
     }
 }
 

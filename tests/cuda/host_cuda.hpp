@@ -8,6 +8,8 @@
 #include <functional>
 #include <vector>
 
+#include "host_ptx.hpp"
+
 struct HostIndex {
     unsigned x, y, z;
 };

@@ -13,6 +13,7 @@ namespace noncegrid::cli {
 namespace {
 
 constexpr Seconds kDefaultBenchTime{2};
+constexpr Seconds kDefaultTuneTime{20};
 constexpr Seconds kShortestPlainLoop{0.05};
 constexpr Seconds kLongestPlainLoop{1};
 
@@ -67,11 +68,12 @@ std::vector<Tuning> parse_tunings(const std::string& text) {
 int tune_jobs(const Arguments& arguments, const std::vector<BenchJob>& jobs) {
     Hardware hardware = read_hardware(arguments);
     hardware.backend = BackendKind::cuda;
-    const auto extra = arguments.read("try", parse_tunings).value_or(std::vector<Tuning>());
+    const TuneRequest request{arguments.read("try", parse_tunings).value_or(std::vector<Tuning>()),
+                              arguments.read("seconds", parse_duration).value_or(kDefaultTuneTime)};
     BenchOutput output(arguments);
     for (const BenchJob& job : jobs) {
         const Tuning winner = tune(
-            job, hardware, extra, [&](const BenchResult& result) { output.show(result); }, log);
+            job, hardware, request, [&](const BenchResult& result) { output.show(result); }, log);
         log(Severity::info,
             fmt::format("{}: searches like this one will now use the tuning {}", job.name, winner.key()));
     }
@@ -105,7 +107,8 @@ Command bench_command() {
     const OptionGroup tuning{
         "Tuning",
         {{"devices", "LIST", "Which GPU (default 0)"},
-         {"try", "LIST", "Try these tunings, as this command names them, and not the usual ones"}}};
+         {"seconds", "DURATION", "How long to look for faster code, for each job (default 20)"},
+         {"try", "LIST", "Time only these tunings, as this command names them, and the default"}}};
     Command bench = on_suite_or_puzzle(
         {.name = "bench",
          .summary = "Measure hashes per second, for your own job or a standard suite",

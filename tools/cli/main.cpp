@@ -7,6 +7,7 @@
 #include <csignal>
 #include <cstdlib>
 
+#include "cuda/compiler.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/log.hpp"
 #include "tools/cli/output.hpp"
@@ -40,6 +41,15 @@ int run_command_line(std::vector<std::string> words) {
     return usage_status == 2 ? failure_status : usage_status;
 }
 
+/// A short run may end while its GPU kernel is being compiled. Unless a signal asks for haste, the kernel
+/// gets time to reach the cache, so that the next run has it.
+void save_unfinished_kernels() {
+    if (caught_signal() == 0) {
+        exit_on_signal();
+        gpu::let_compilations_finish(Seconds(5));
+    }
+}
+
 /// A file opened later would take a closed stream's number, and get its output. These stand-ins refuse all
 /// use.
 void fill_closed_streams() {
@@ -67,7 +77,9 @@ int main(int argc, char** argv) {
     // Both become errors from write(), so that a checkpoint is still saved.
     std::signal(SIGPIPE, SIG_IGN);
     std::signal(SIGXFSZ, SIG_IGN);
+    const int status = noncegrid::cli::run_command_line({argv + 1, argv + argc});
+    noncegrid::cli::save_unfinished_kernels();
     // All output is written by now. A thread may still be inside the compiler or a hung device, so no
     // destructors run.
-    std::_Exit(noncegrid::cli::run_command_line({argv + 1, argv + argc}));
+    std::_Exit(status);
 }

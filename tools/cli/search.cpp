@@ -143,8 +143,7 @@ int search_each_input(Machine& machine, const PuzzleCommand& command, const Argu
     return worst;
 }
 
-/// Waits for a cluster's searches to clear up, and for nothing else: a thread may be seconds into a
-/// compilation.
+/// Waits for a cluster's searches to clear up, and for nothing else: closing a GPU takes long.
 struct CommandMachine : Machine {
     bool on_cluster = false;
 

@@ -1,0 +1,112 @@
+#include "cuda/kernel_store.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "cuda/compiler.hpp"
+#include "cuda/emitter.hpp"
+#include "cuda/search_kernel.hpp"
+
+namespace noncegrid::gpu {
+namespace {
+
+constexpr Seconds kCompileWait{0.002};
+/// How far ahead kernels are compiled. That many launches take longer than a lease and a compilation.
+constexpr double kLaunchesAhead = 80;
+/// The generic kernel takes about twice as long as a launch's own, so this much work makes up for the wait.
+constexpr double kLaunchesWorthACompilation = 4;
+
+}  // namespace
+
+KernelStore::KernelStore(DeviceInfo device, KernelChoice choice)
+    : device_(std::move(device)), choice_(std::move(choice)) {
+    require_block_fits(choice_.applied_to({}).block, device_.limits);
+}
+
+std::optional<std::size_t> KernelStore::choose(const Launch& launch) {
+    const std::size_t wanted = wanted_for(launch);
+    start_compiling(wanted);
+    if (choice_.generic) {
+        return is_ready(wanted, kCompileWait) ? std::optional(wanted) : std::nullopt;
+    }
+    const std::size_t own = number_of(specialised_shape(launch));
+    if (is_ready(own)) {
+        return own;
+    }
+    if (const std::size_t generic = number_of(generic_shape(launch)); is_ready(generic)) {
+        kernels_[own].hashes_without_it += static_cast<double>(launch.candidates()) * launch.y.count;
+        return generic;
+    }
+    return is_ready(wanted, kCompileWait) ? std::optional(wanted) : std::nullopt;
+}
+
+void KernelStore::compile_ahead(const std::shared_ptr<const Messages>& messages, const Lease& lease) {
+    const LaunchPolicy policy = gpu_launch_policy(device_.limits);
+    const auto width = static_cast<double>(messages->prefixes.size());
+    const double reach =
+        std::min(lease.expected_hashes, kLaunchesAhead * policy.launch_blocks / messages->cost());
+    const Index last = messages->space(lease.messages[0]).last_index();
+    double passed = 0;
+    for (Index first = lease.range.first;;) {
+        Launch launch =
+            first_launch(messages, std::span(lease.messages).first(1), {first, first}, policy.split, frames_);
+        const Index end = launch.frame->segment.indices.last;
+        const double hashes = (static_cast<double>(end - first) + 1) * width;
+        launch.set_filter(lease.filter);
+        launch.expected_hashes = std::min(lease.expected_hashes - passed, hashes);
+        start_compiling(wanted_for(launch));
+        passed += hashes;
+        if (passed >= reach || end >= last) {
+            return;
+        }
+        first = end + 1;
+    }
+}
+
+std::size_t KernelStore::wanted_for(const Launch& launch) {
+    if (choice_.generic.value_or(false)) {
+        return number_of(generic_shape(launch));
+    }
+    const std::size_t own = number_of(specialised_shape(launch));
+    const double blocks = (kernels_[own].hashes_without_it + launch.expected_hashes) * launch.frame->cost();
+    const bool repays =
+        own_shape_helps(launch) &&
+        blocks >= kLaunchesWorthACompilation * gpu_launch_policy(device_.limits).launch_blocks;
+    const bool is_started = kernels_[own].source.empty();
+    return choice_.generic || repays || is_started ? own : number_of(generic_shape(launch));
+}
+
+std::size_t KernelStore::number_of(const Shape& shape) {
+    if (const auto known = numbers_.find(shape); known != numbers_.end()) {
+        return known->second;
+    }
+    const int architecture = device_.model.architecture;
+    Kernel kernel{KernelPlan(shape, choice_.applied_to(preferred_tuning(shape, device_)))};
+    std::string source = emit_search_kernel(kernel.plan, architecture);
+    if (auto image = cached_image(source, architecture)) {
+        kernel.image = std::move(*image);
+    } else {
+        kernel.source = std::move(source);
+    }
+    kernels_.push_back(std::move(kernel));
+    return numbers_[shape] = kernels_.size() - 1;
+}
+
+void KernelStore::start_compiling(std::size_t number) {
+    if (Kernel& kernel = kernels_[number]; !kernel.source.empty()) {
+        kernel.compilation = std::async(std::launch::async, choice_.is_trial ? compile_for_one_use : compile,
+                                        kernel.source, device_.model.architecture);
+        kernel.source = {};
+    }
+}
+
+bool KernelStore::is_ready(std::size_t number, Seconds patience) {
+    Kernel& kernel = kernels_[number];
+    if (kernel.compilation.valid() && kernel.compilation.wait_for(patience) == std::future_status::ready) {
+        kernel.image = kernel.compilation.get();
+        kernel.compilation = {};
+    }
+    return !kernel.image.empty();
+}
+
+}  // namespace noncegrid::gpu

@@ -1,0 +1,63 @@
+// The search kernels for one GPU: which one a launch should get, and their compilation, which runs on threads
+// of its own. It needs no context, so it can get to work while one is being made.
+#pragma once
+
+#include <deque>
+#include <future>
+#include <map>
+
+#include "base/numbers.hpp"
+#include "cuda/driver.hpp"
+#include "cuda/kernel_choice.hpp"
+#include "cuda/lowering.hpp"
+
+namespace noncegrid::gpu {
+
+/// Used by one thread at a time. Its destructor waits for the compilations that it has started.
+class KernelStore {
+public:
+    /// Throws InputError for a thread block beyond the device's limits.
+    KernelStore(DeviceInfo device, KernelChoice choice);
+
+    const KernelChoice& choice() const { return choice_; }
+
+    /// The number of the best compiled kernel for `launch`. If there is none yet, it waits a moment and
+    /// returns nothing. Throws ResourceError if a compilation has failed.
+    std::optional<std::size_t> choose(const Launch& launch);
+    const KernelPlan& plan(std::size_t number) const { return kernels_[number].plan; }
+    /// Only for a number that `choose` has returned.
+    const Bytes& image(std::size_t number) const { return kernels_[number].image; }
+
+    /// Starts to compile what a search will need in the next seconds, from the start of `lease`. Each width
+    /// of a counter may need a kernel of its own.
+    void compile_ahead(const std::shared_ptr<const Messages>& messages, const Lease& lease);
+
+private:
+    struct Kernel {
+        KernelPlan plan;
+        /// Empty until it is compiled.
+        Bytes image;
+        /// Kept until the compilation starts.
+        std::string source;
+        /// Valid while the compiler runs, and after it has failed.
+        std::shared_future<Bytes> compilation;
+        /// The hashes of this shape, in all jobs, that ran on the generic kernel because this one was not
+        /// ready.
+        double hashes_without_it = 0;
+    };
+
+    /// The kernel that is worth waiting for.
+    std::size_t wanted_for(const Launch& launch);
+    /// For a new shape it generates the source, and looks for the image in the disk cache.
+    std::size_t number_of(const Shape& shape);
+    void start_compiling(std::size_t number);
+    bool is_ready(std::size_t number, Seconds patience = Seconds(0));
+
+    DeviceInfo device_;
+    KernelChoice choice_;
+    std::map<Shape, std::size_t> numbers_;
+    std::deque<Kernel> kernels_;
+    FrameCache frames_;
+};
+
+}  // namespace noncegrid::gpu

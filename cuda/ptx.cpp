@@ -1,0 +1,250 @@
+#include "cuda/ptx.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <stdexcept>
+
+#include "cuda/lowering.hpp"
+
+namespace noncegrid {
+namespace {
+
+constexpr int kFirstArchitectureWithDp4a = 61;
+
+/// One `asm` statement. Its registers are r0, r1, … of 32 bits and w0, w1, … of 64. Its operands are %0, %1,
+/// …: first the outputs, then the inputs.
+class Statement {
+public:
+    Statement(const Program& program, PtxTarget target, const std::function<std::string(NodeId)>& source)
+        : program_(program),
+          target_(target),
+          source_(source),
+          is_wide_(traits(program.graph().hash).word_bytes == 8) {}
+
+    std::string write(std::span<const NodeId> run) {
+        const std::vector<NodeId> kept = read_afterwards(run);
+        std::string variables;
+        for (const NodeId id : kept) {
+            variables += fmt::format("    {} v{};\n", target_.sliced ? "op::Slices" : "Word", id);
+            outputs_.push_back(target_.sliced ? fmt::format(R"("=r"(v{0}.even), "=r"(v{0}.odd))", id)
+                                              : fmt::format(R"("={}"(v{}))", is_wide_ ? 'l' : 'r', id));
+        }
+        first_input_ = kept.size() * (target_.sliced ? 2 : 1);
+        for (const NodeId id : run) {
+            values_[id] = compute(program_[id]);
+        }
+        // Outputs are written last, since the compiler may give one the register of an input.
+        std::size_t output = 0;
+        for (const NodeId id : kept) {
+            for (const std::string& value : target_.sliced ? parts(id) : Parts{whole(id)}) {
+                line("mov.b{} %{}, {}", is_wide_ && !target_.sliced ? 64 : 32, output++, value);
+            }
+        }
+        // All threads of a warp must reach a shuffle together, so the compiler may not move it.
+        return fmt::format(
+            "{}    asm{}(R\"({{\n\t.reg .b32 r<{}>;\n\t.reg .b64 w<{}>;\n{}    }})\"\n    : {}\n    : {});\n",
+            variables, target_.sliced ? " volatile" : "", narrow_registers_ + 1, wide_registers_ + 1, code_,
+            fmt::join(outputs_, ", "), fmt::join(inputs_, ", "));
+    }
+
+private:
+    /// A word in pieces of 32 bits, the low one first. Each is a register, an operand or a number.
+    using Parts = std::vector<std::string>;
+
+    /// A 64-bit word is added whole, and is in parts for all else. Either form is made when it is first
+    /// needed.
+    struct Value {
+        std::string whole;
+        Parts parts;
+    };
+
+    std::vector<NodeId> read_afterwards(std::span<const NodeId> run) const {
+        std::map<NodeId, unsigned> reads;
+        for (const NodeId id : run) {
+            for (const NodeId operand : program_[id].operands) {
+                ++reads[operand];
+            }
+        }
+        std::vector<NodeId> kept;
+        std::copy_if(run.begin(), run.end(), std::back_inserter(kept),
+                     [&](NodeId id) { return program_.uses(id) > reads[id]; });
+        return kept;
+    }
+
+    template <class... Arguments>
+    void line(fmt::format_string<Arguments...> pattern, Arguments&&... arguments) {
+        code_ += '\t' + fmt::format(pattern, std::forward<Arguments>(arguments)...) + ";\n";
+    }
+
+    std::string narrow_register() { return fmt::format("r{}", narrow_registers_++); }
+
+    /// Writes an instruction, and returns the new register that holds its result. The opcode ends in its
+    /// width.
+    template <class... Operands>
+    std::string run(std::string_view opcode, const Operands&... operands) {
+        std::string result =
+            opcode.ends_with("64") ? fmt::format("w{}", wide_registers_++) : narrow_register();
+        line("{} {}, {}", opcode, result, fmt::join(std::tie(operands...), ", "));
+        return result;
+    }
+
+    std::string join(const Parts& halves) {
+        return run("mov.b64", fmt::format("{{{}}}", fmt::join(halves, ", ")));
+    }
+
+    Parts split(const std::string& word) {
+        Parts halves{narrow_register(), narrow_register()};
+        line("mov.b64 {{{}}}, {}", fmt::join(halves, ", "), word);
+        return halves;
+    }
+
+    /// The operand that brings a C++ expression in: of 32 bits for constraint 'r', or 64 for 'l'.
+    std::string input(const std::string& expression, char constraint = 'r') {
+        const std::string text = fmt::format("\"{}\"({})", constraint, expression);
+        const auto place = std::find(inputs_.begin(), inputs_.end(), text) - inputs_.begin();
+        if (place == std::ssize(inputs_)) {
+            inputs_.push_back(text);
+        }
+        return fmt::format("%{}", first_input_ + place);
+    }
+
+    Value& value_of(NodeId id) {
+        const auto [entry, is_new] = values_.try_emplace(id);
+        if (!is_new) {
+            return entry->second;
+        }
+        // A sliced number differs from thread to thread, unless it is zero.
+        if (program_[id].stage == Stage::literal && (!target_.sliced || id == 0)) {
+            const auto hex = [](WideWord word) { return fmt::format("{:#x}", word); };
+            const WideWord word = program_[id].immediate;
+            return entry->second = {hex(word), {hex(word & 0xffffffff), hex(word >> 32)}};
+        }
+        const std::string name = source_(id);
+        return entry->second = target_.sliced ? Value{.parts = {input(name + ".even"), input(name + ".odd")}}
+                                              : Value{input(name, is_wide_ ? 'l' : 'r')};
+    }
+
+    std::string whole(NodeId id) {
+        Value& value = value_of(id);
+        if (value.whole.empty()) {
+            value.whole = is_wide_ ? join(value.parts) : value.parts[0];
+        }
+        return value.whole;
+    }
+
+    Parts parts(NodeId id) {
+        if (!is_wide_) {
+            return {whole(id)};
+        }
+        Value& value = value_of(id);
+        if (value.parts.empty()) {
+            value.parts = split(value.whole);
+        }
+        return value.parts;
+    }
+
+    Value compute(const Node& node) {
+        if (node.op == Op::add || node.op == Op::opaque || node.op == Op::rotate_add) {
+            return {sum(node)};
+        }
+        const std::array operands{parts(node.operands[0]), parts(node.operands[1]), parts(node.operands[2])};
+        Value value;
+        for (std::size_t part = 0; part < operands[0].size(); ++part) {
+            value.parts.push_back(node.op == Op::rotate || node.op == Op::shift
+                                      ? moved_bits(node, operands[0], part)
+                                      : logic(node, operands[0][part], operands[1][part], operands[2][part]));
+        }
+        return value;
+    }
+
+    std::string logic(const Node& node, const std::string& a, const std::string& b, const std::string& c) {
+        switch (node.op) {
+            case Op::logic:
+                return run("lop3.b32", a, b, c, node.immediate);
+            case Op::mismatch:
+                return run("and.b32", run("xor.b32", a, b), c);
+            case Op::either:
+                return run("or.b32", a, b);
+            default:
+                throw std::logic_error("the operation does not run on the device");
+        }
+    }
+
+    /// One part of a word that is rotated or shifted to the right.
+    std::string moved_bits(const Node& node, const Parts& word, std::size_t part) {
+        const auto bits = static_cast<unsigned>(node.immediate);
+        if (target_.sliced) {
+            const auto [half, ahead] = slice_source(bits, static_cast<unsigned>(part));
+            return ahead == 0 ? word[half]
+                              : run("shfl.sync.idx.b32", word[half],
+                                    input(fmt::format("ring.ahead[{}]", ahead)), "31", "0xffffffff");
+        }
+        if (node.unit == Unit::fp64) {
+            // Multiplying by 2^32 + 1 puts two copies of the word side by side, and shifting those rotates
+            // it.
+            return scaled_by_fp64(word[0], std::ldexp(node.op == Op::rotate ? 0x1p32 + 1 : 1, -int(bits)));
+        }
+        const std::size_t from = part + bits / 32;
+        if (node.op == Op::shift && from + 1 >= word.size()) {
+            return from < word.size() ? run("shr.u32", word[from], bits % 32) : "0";
+        }
+        return run("shf.r.wrap.b32", word[from % word.size()], word[(from + 1) % word.size()], bits % 32);
+    }
+
+    /// The low word of `word` · `factor`, rounded down. A double whose low word is n and whose high word is 0
+    /// is the denormal number n · 2^-1074. The product is a whole multiple of 2^-1074 too, so no conversion
+    /// is needed either way.
+    std::string scaled_by_fp64(const std::string& word, double factor) {
+        const std::string number = fmt::format("0d{:016x}", std::bit_cast<std::uint64_t>(factor));
+        return split(run("mul.rz.f64", join({word, "0"}), number))[0];
+    }
+
+    std::string sum(const Node& node) {
+        const std::string a = whole(node.operands[0]);
+        const std::string b = whole(node.operands[1]);
+        if (node.op != Op::rotate_add) {
+            return node.unit == Unit::multiplier ? multiply_add(a, "times.by_1", b)
+                                                 : run(is_wide_ ? "add.u64" : "add.u32", a, b);
+        }
+        if (node.unit != Unit::multiplier) {
+            // The compiler makes these two one instruction, LEA.HI.
+            return run("add.u32", run("shf.r.wrap.b32", a, a, node.immediate), b);
+        }
+        // rotl(a, 7) + b without the ALU, as a · 128 + b + (a >> 25). For the shift, dp4a picks the top byte,
+        // and a multiplication by 0.5 halves it as a denormal float.
+        const std::string top_bits =
+            target_.architecture < kFirstArchitectureWithDp4a
+                ? run("shr.u32", a, "25")
+                : run("mul.rz.f32", run("dp4a.u32.u32", a, "0x01000000", "0"), "0f3f000000");
+        return multiply_add(top_bits, "times.by_1", multiply_add(a, "times.by_128", b));
+    }
+
+    /// One IMAD.
+    std::string multiply_add(const std::string& a, const std::string& factor, const std::string& b) {
+        return run("mad.lo.u32", a, input(factor), b);
+    }
+
+    const Program& program_;
+    PtxTarget target_;
+    const std::function<std::string(NodeId)>& source_;
+    bool is_wide_;
+    std::map<NodeId, Value> values_;
+    std::vector<std::string> outputs_;
+    std::vector<std::string> inputs_;
+    std::size_t first_input_ = 0;
+    unsigned narrow_registers_ = 0;
+    unsigned wide_registers_ = 0;
+    std::string code_;
+};
+
+}  // namespace
+
+std::string ptx_statement(const Program& program, std::span<const NodeId> run, PtxTarget target,
+                          const std::function<std::string(NodeId)>& source) {
+    return Statement(program, target, source).write(run);
+}
+
+}  // namespace noncegrid
