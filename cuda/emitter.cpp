@@ -39,10 +39,10 @@ std::string pasted(std::string_view header) {
 class Emitter {
 public:
     /// With a `sliced` plan, stage xy works on sliced words; see kernels/slices.cuh.
-    Emitter(const Program& program, std::string name, int architecture, const KernelPlan* sliced = nullptr)
+    Emitter(const Program& program, std::string name, PtxTarget target, const KernelPlan* sliced = nullptr)
         : program_(program),
           name_(std::move(name)),
-          architecture_(architecture),
+          target_(target),
           sliced_(sliced),
           quad_words_(16 / traits(program.graph().hash).word_bytes) {
         if (const auto& constants = program.graph().round_constants; !constants.empty()) {
@@ -61,7 +61,7 @@ public:
         std::vector<NodeId> run;
         const auto end_run = [&] {
             if (!run.empty()) {
-                const PtxTarget target{architecture_, sliced_ != nullptr && which == Stage::xy};
+                const PtxTarget target = which == Stage::xy ? target_ : PtxTarget{target_.architecture};
                 out_ += ptx_statement(program_, run, target, [&](NodeId id) { return operand(id, which); });
                 run.clear();
             }
@@ -165,7 +165,7 @@ private:
             program_[id].op == Op::round_loop) {
             line("    for (unsigned v{0} = {1}; v{0} < {2}; ++v{0}) {{", id, first, end);
         } else {
-            line("    for (unsigned v{0} = 0; v{0} < tail.blocks; ++v{0}) {{", id);
+            line("    for (unsigned v{0} = 0; v{0} < op::loop_bound(tail.blocks); ++v{0}) {{", id);
             line("    const Quad* tail_row = tail.rows + v{} * {};", id,
                  program_.row_words(Stage::tail_block) / quad_words_);
         }
@@ -173,7 +173,8 @@ private:
 
     const Program& program_;
     std::string name_;
-    int architecture_;
+    /// For stage xy.
+    PtxTarget target_;
     const KernelPlan* sliced_;
     std::size_t quad_words_;
     std::string out_;
@@ -199,6 +200,7 @@ std::string declarations(const KernelPlan& plan) {
         {"kBlockZ", tuning.block.z},
         {"kResidentBlocks", tuning.resident_threads / thread_count(tuning.block)},
         {"kPerThread", tuning.candidates_per_thread},
+        {"kKeptZeros", tuning.kept_zeros},
         {"kTileRows", plan.tile_rows},
         {"kRowQuads", plan.program.row_words(Stage::y) * hash.word_bytes / 16},
         {"kJobValues", room_for(Stage::job)},
@@ -252,7 +254,8 @@ std::string kernel_prelude() {
 
 std::string emit_search_kernel(const KernelPlan& plan, int architecture) {
     const Program& program = plan.program;
-    Emitter out(program, "search", architecture, plan.sliced ? &plan : nullptr);
+    Emitter out(program, "search", {architecture, plan.sliced, plan.tuning.kept_zeros},
+                plan.sliced ? &plan : nullptr);
     out.line(
         "NONCEGRID_DEVICE void for_x(const Word* job, const Word* state, const Word* block, const Word* "
         "digits, Word* held) {{");
@@ -267,7 +270,8 @@ std::string emit_search_kernel(const KernelPlan& plan, int architecture) {
     out.line(
         "NONCEGRID_DEVICE auto for_xy(const Word* job, const {}Word* held, const Quad* row, Tail tail, "
         "{}) {{",
-        plan.sliced ? "volatile " : "", plan.sliced ? "const op::Ring& ring" : "op::Multipliers times");
+        plan.sliced ? "volatile " : "",
+        plan.sliced ? "const op::Ring& ring" : "op::Multipliers times, const Word* zeros");
     out.stage(Stage::xy);
     out.line("    return {};\n}}", out.operand(program.graph().results[0], Stage::xy));
     return fmt::format("{}{}{}namespace noncegrid {{\n{}{}}}\n{}", kernel_prelude(),
@@ -276,7 +280,7 @@ std::string emit_search_kernel(const KernelPlan& plan, int architecture) {
 }
 
 std::string emit_function(const std::string& name, const Program& program) {
-    Emitter out(program, name, kOldestArchitecture);
+    Emitter out(program, name, {kOldestArchitecture});
     out.line(
         "NONCEGRID_DEVICE void {}(const Word* state, const Word* block, Word* results, op::Multipliers "
         "times) {{",

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
 #include <stdexcept>
 
 #include "cuda/lowering.hpp"
@@ -33,9 +34,7 @@ public:
                                               : fmt::format(R"("={}"(v{}))", is_wide_ ? 'l' : 'r', id));
         }
         first_input_ = kept.size() * (target_.sliced ? 2 : 1);
-        for (const NodeId id : run) {
-            values_[id] = compute(program_[id]);
-        }
+        compute_all(run);
         // Outputs are written last, since the compiler may give one the register of an input.
         std::size_t output = 0;
         for (const NodeId id : kept) {
@@ -59,7 +58,30 @@ private:
     struct Value {
         std::string whole;
         Parts parts;
+        /// What stands beside it in a pair of registers, if the FP64 unit reads it.
+        std::string zero = "0";
     };
+
+    /// The FP64 unit reads a word from a pair of registers whose other half is zero. Writing that zero costs
+    /// an instruction, unless the word can be put beside a zero that is there already and has no other use.
+    void compute_all(std::span<const NodeId> run) {
+        std::set<NodeId> read_by_fp64;
+        for (const NodeId id : run) {
+            if (program_[id].unit == Unit::fp64) {
+                read_by_fp64.insert(program_[id].operands[0]);
+            }
+        }
+        unsigned kept_zeros = target_.kept_zeros;
+        for (const NodeId id : run) {
+            Value& value = values_[id] = compute(program_[id]);
+            if (read_by_fp64.contains(id) && !left_zeros_.empty()) {
+                value.zero = left_zeros_.back();
+                left_zeros_.pop_back();
+            } else if (read_by_fp64.contains(id) && kept_zeros > 0) {
+                value.zero = input(fmt::format("zeros[{}]", --kept_zeros));
+            }
+        }
+    }
 
     std::vector<NodeId> read_afterwards(std::span<const NodeId> run) const {
         std::map<NodeId, unsigned> reads;
@@ -183,9 +205,7 @@ private:
                                     input(fmt::format("ring.ahead[{}]", ahead)), "31", "0xffffffff");
         }
         if (node.unit == Unit::fp64) {
-            // Multiplying by 2^32 + 1 puts two copies of the word side by side, and shifting those rotates
-            // it.
-            return scaled_by_fp64(word[0], std::ldexp(node.op == Op::rotate ? 0x1p32 + 1 : 1, -int(bits)));
+            return moved_by_fp64(node);
         }
         const std::size_t from = part + bits / 32;
         if (node.op == Op::shift && from + 1 >= word.size()) {
@@ -194,12 +214,19 @@ private:
         return run("shf.r.wrap.b32", word[from % word.size()], word[(from + 1) % word.size()], bits % 32);
     }
 
-    /// The low word of `word` · `factor`, rounded down. A double whose low word is n and whose high word is 0
-    /// is the denormal number n · 2^-1074. The product is a whole multiple of 2^-1074 too, so no conversion
-    /// is needed either way.
-    std::string scaled_by_fp64(const std::string& word, double factor) {
-        const std::string number = fmt::format("0d{:016x}", std::bit_cast<std::uint64_t>(factor));
-        return split(run("mul.rz.f64", join({word, "0"}), number))[0];
+    /// A double whose low word is n and whose high word is 0 is the denormal number n · 2^-1074. Its product
+    /// with 2^-bits, rounded down, is a whole multiple of 2^-1074 too, and so holds n >> bits. A further
+    /// factor of 2^32 + 1 puts two copies of n side by side, and shifting those rotates it.
+    std::string moved_by_fp64(const Node& node) {
+        const double factor =
+            std::ldexp(node.op == Op::rotate ? 0x1p32 + 1 : 1, -static_cast<int>(node.immediate));
+        const std::string pair = join({whole(node.operands[0]), value_of(node.operands[0]).zero});
+        const Parts product =
+            split(run("mul.rz.f64", pair, fmt::format("0d{:016x}", std::bit_cast<std::uint64_t>(factor))));
+        if (node.op == Op::shift) {
+            left_zeros_.push_back(product[1]);
+        }
+        return product[0];
     }
 
     std::string sum(const Node& node) {
@@ -232,6 +259,8 @@ private:
     const std::function<std::string(NodeId)>& source_;
     bool is_wide_;
     std::map<NodeId, Value> values_;
+    /// The upper halves of the results of FP64 shifts, which are zero.
+    std::vector<std::string> left_zeros_;
     std::vector<std::string> outputs_;
     std::vector<std::string> inputs_;
     std::size_t first_input_ = 0;

@@ -18,7 +18,9 @@ struct PtxTarget {
     /// Such as 90 for sm_90.
     int architecture;
     /// Whether words are sliced across a warp; see kernels/slices.cuh.
-    bool sliced;
+    bool sliced = false;
+    /// The length of the array `zeros`; see Tuning::kept_zeros.
+    unsigned kept_zeros = 0;
 };
 
 /// Whether `ptx_statement` can compute the node.

@@ -14,27 +14,30 @@
 namespace noncegrid {
 
 std::string Tuning::key() const {
-    return fmt::format("{:d}{:d}{:d}{:d}-r{}-s{}-b{}x{}x{}-t{}-c{}-m{}{}{}", hoist, share_schedule,
-                       fuse_rotate, imad_adds, round_styles, fp64_schedule_shifts, block.x, block.y, block.z,
-                       tile_rows, candidates_per_thread, resident_threads,
-                       sliced_rounds > 0 ? fmt::format("-w{}", sliced_rounds) : "",
-                       sum_order > 0 || logic_order > 0 || swap_imad_terms
-                           ? fmt::format("-o{}.{}.{:d}", sum_order, logic_order, swap_imad_terms)
-                           : "");
+    std::string key = fmt::format("{:d}{:d}{:d}{:d}-r{}-s{}-b{}x{}x{}-t{}-c{}-m{}", hoist, share_schedule,
+                                  fuse_rotate, imad_adds, round_styles, fp64_schedule_shifts, block.x,
+                                  block.y, block.z, tile_rows, candidates_per_thread, resident_threads);
+    key += sliced_rounds > 0 ? fmt::format("-w{}", sliced_rounds) : "";
+    key += kept_zeros > 0 ? fmt::format("-z{}", kept_zeros) : "";
+    key += sum_order > 0 || logic_order > 0 || swap_imad_terms
+               ? fmt::format("-o{}.{}.{:d}", sum_order, logic_order, swap_imad_terms)
+               : "";
+    return key;
 }
 
 Tuning Tuning::from_key(const std::string& key) {
     Tuning tuning;
     std::array<char, 5> switches{};
     std::array<char, 81> styles{};
-    const int read = std::sscanf(
-        key.c_str(), "%4[01]-r%80[0-9a-f]-s%1u-b%4ux%4ux%4u-t%4u-c%1u-m%4u-w%2u", switches.data(),
-        styles.data(), &tuning.fp64_schedule_shifts, &tuning.block.x, &tuning.block.y, &tuning.block.z,
-        &tuning.tile_rows, &tuning.candidates_per_thread, &tuning.resident_threads, &tuning.sliced_rounds);
-    if (const std::size_t orders = key.find("-o"); orders != std::string::npos) {
-        std::sscanf(&key[orders], "-o%2u.%1u", &tuning.sum_order, &tuning.logic_order);
-        tuning.swap_imad_terms = key.ends_with(".1");
-    }
+    const int read = std::sscanf(key.c_str(), "%4[01]-r%80[0-9a-f]-s%1u-b%4ux%4ux%4u-t%4u-c%1u-m%4u",
+                                 switches.data(), styles.data(), &tuning.fp64_schedule_shifts,
+                                 &tuning.block.x, &tuning.block.y, &tuning.block.z, &tuning.tile_rows,
+                                 &tuning.candidates_per_thread, &tuning.resident_threads);
+    const auto part = [&](char letter) { return &key[std::min(key.find(letter), key.size())]; };
+    std::sscanf(part('w'), "w%2u", &tuning.sliced_rounds);
+    std::sscanf(part('z'), "z%2u", &tuning.kept_zeros);
+    std::sscanf(part('o'), "o%2u.%1u", &tuning.sum_order, &tuning.logic_order);
+    tuning.swap_imad_terms = key.ends_with(".1");
     tuning.hoist = switches[0] == '1';
     tuning.share_schedule = switches[1] == '1';
     tuning.fuse_rotate = switches[2] == '1';

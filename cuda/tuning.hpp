@@ -35,6 +35,9 @@ struct Tuning {
     /// How many of the six shifts in a SHA-256 schedule step run on the FP64 pipe: 0 to 5.
     unsigned fp64_schedule_shifts = 0;
 
+    /// The FP64 pipe needs a zero beside each word that it reads. This many are kept in registers for each
+    /// candidate, and so need not be written for each hash.
+    unsigned kept_zeros = 0;
     /// Orders of operands, which change no instruction but sway the compiler's choice of registers. The first
     /// two are numbered as by `nth_order`: for the terms of a sum, and for the three words of a `logic`.
     unsigned sum_order = 0;
@@ -56,7 +59,8 @@ struct Tuning {
 
     /// One word that names every switch, such as "1111-r14-s0-b256x1x1-t64-c1-m0". First come the four bools,
     /// in their order above. Then r is round_styles, s fp64_schedule_shifts, b block, t tile_rows, c
-    /// candidates_per_thread and m resident_threads. It ends in "-w" and sliced_rounds, unless that is 0.
+    /// candidates_per_thread and m resident_threads. Three parts follow unless they are all 0: w is
+    /// sliced_rounds, z is kept_zeros, and o has the three orders of operands, as in "-o13.2.1".
     std::string key() const;
     /// Reads a key. Throws InputError.
     static Tuning from_key(const std::string& key);

@@ -24,7 +24,7 @@ template <op::u64 WordMask>
 NONCEGRID_DEVICE void write_digits(const DeviceDigit* digits, unsigned count, unsigned value,
                                    Word (&words)[kDigitWords]) {
 #pragma unroll 1
-    for (unsigned i = 0; i < count; ++i) {
+    for (unsigned i = 0; i < op::loop_bound(count); ++i) {
         const DeviceDigit& digit = digits[i];
         const Word symbol = static_cast<Word>(digit.symbols[value % digit.radix]) << digit.shift;
         value /= digit.radix;
@@ -94,9 +94,16 @@ extern "C" __global__ void __launch_bounds__(kThreads, kResidentBlocks)
         return op::any_own_bit(for_xy(job.words, &pool[0][thread.x], row, tail, ring));
     };
 #else
+    // See kept_zeros in cuda/tuning.hpp. Each is loaded, so that the compiler takes them for different
+    // numbers.
+    Word zeros[kPerThread][kKeptZeros + 1];
+#pragma unroll
+    for (unsigned i = 0; i < kPerThread * kKeptZeros; ++i) {
+        zeros[i % kPerThread][i / kPerThread] = static_cast<const volatile DeviceHit*>(arguments.hits)->y;
+    }
     const bool hashes = candidate(0) < grid.candidates;
     const auto miss_of = [&](unsigned nth, const Quad* row) {
-        return for_xy(job.words, held[nth], row, tail, times);
+        return for_xy(job.words, held[nth], row, tail, times, zeros[nth]);
     };
 #endif
 
@@ -116,14 +123,19 @@ extern "C" __global__ void __launch_bounds__(kThreads, kResidentBlocks)
 #pragma unroll 1
             for (unsigned row = first_row_of(thread, block); row < tile.rows; row += kBlockY * kBlockZ) {
                 Word miss[kPerThread];
+                bool any_hit = false;
 #pragma unroll
                 for (unsigned nth = 0; nth < kPerThread; ++nth) {
                     miss[nth] = miss_of(nth, tile_rows[row]);
+                    any_hit |= miss[nth] == 0;
                 }
+                // One branch serves all the thread's candidates.
+                if (__builtin_expect(any_hit, 0)) {
 #pragma unroll
-                for (unsigned nth = 0; nth < kPerThread; ++nth) {
-                    if (__builtin_expect(miss[nth] == 0, 0) && candidate(nth) < grid.candidates) {
-                        record_hit(arguments, candidate(nth), tile.y_first + row);
+                    for (unsigned nth = 0; nth < kPerThread; ++nth) {
+                        if (miss[nth] == 0 && candidate(nth) < grid.candidates) {
+                            record_hit(arguments, candidate(nth), tile.y_first + row);
+                        }
                     }
                 }
             }

@@ -28,8 +28,8 @@ struct SearchArguments {
     /// The frame's tail table, with a row for each block.
     const void* tail;
     unsigned tail_blocks;
-    /// hits[0].candidate counts the hits, even those that found no room. The hits themselves start at
-    /// hits[1].
+    /// hits[0].candidate counts the hits, even those that found no room. hits[0].y is 0. The hits themselves
+    /// start at hits[1].
     DeviceHit* hits;
     unsigned hit_capacity;
     /// Launches are numbered from 1. This one ends early once `*aborted` is at least its `number`.

@@ -1,4 +1,5 @@
-// The types that every kernel uses. Outside CUDA they are plain C++, for the emulators and the tests.
+// The types and small functions that every kernel uses. Outside CUDA they are plain C++, for the emulators
+// and the tests.
 #pragma once
 
 namespace noncegrid::op {
@@ -12,6 +13,13 @@ struct Multipliers {
     u32 by_1;
     u32 by_128;
 };
+
+/// `count`, hidden from the compiler. Otherwise it copies all the code around a loop for the case of no pass,
+/// and takes twice as long.
+NONCEGRID_DEVICE u32 loop_bound(u32 count) {
+    asm volatile("" : "+r"(count));
+    return count;
+}
 
 NONCEGRID_DEVICE u32 low(u64 word) {
     return static_cast<u32>(word);

@@ -15,17 +15,17 @@ Tuning mutated(Tuning tuning, const Shape& shape, const GpuModel& gpu, std::mt19
         return values.begin()[below(values.size())];
     };
     const bool is_sliced = tuning.sliced_rounds > 0;
-    std::vector<std::function<void()>> changes{[&] {
-                                                   tuning.tile_rows = one_of({32, 64, 128, 256, 512});
-                                               },
-                                               [&] {
-                                                   tuning.resident_threads = one_of({0, 384, 512, 768, 1024});
-                                               },
-                                               [&] {
-                                                   tuning.block =
-                                                       is_sliced ? Dim3{32, one_of({2, 4, 8, 16}), 1}
-                                                                 : Dim3{one_of({128, 256, 512, 1024}), 1, 1};
-                                               }};
+    std::vector<std::function<void()>> changes{
+        [&] {
+            tuning.tile_rows = one_of({32, 64, 128, 256, 512});
+        },
+        [&] {
+            tuning.resident_threads = one_of({0, 256, 384, 512, 768, 1024});
+        },
+        [&] {
+            tuning.block =
+                is_sliced ? Dim3{32, one_of({2, 4, 8, 16}), 1} : Dim3{one_of({128, 256, 512, 1024}), 1, 1};
+        }};
     if (is_sliced) {
         changes.emplace_back([&] { tuning.sliced_rounds = 1 + below(10); });
     } else {
@@ -50,6 +50,9 @@ Tuning mutated(Tuning tuning, const Shape& shape, const GpuModel& gpu, std::mt19
             styles += styles;
             styles[below(styles.size())] = style();
         });
+        if (gpu.fast_fp64) {
+            changes.emplace_back([&] { tuning.kept_zeros = 4 * below(11); });
+        }
         if (gpu.fast_fp64 && shape.extends_schedule_for_each_hash()) {
             changes.emplace_back([&] { tuning.fp64_schedule_shifts = below(6); });
         }

@@ -103,7 +103,7 @@ void expect_exact_on_host(const char* tuning, bool generic, const Messages& mess
 
 TEST(EmittedSource, WithASharedScheduleFindsExactHitsAsHostCode) {
     const NonceSpace space = fastest_space(HashKind::sha256, {Alphabet::named("digits")}, 3, 0);
-    expect_exact_on_host("1111-r1846-s0-b4x1x1-t64-c2-m0", false, {HashKind::sha256, {"abc"}, "", {space}},
+    expect_exact_on_host("1111-r1846-s0-b4x1x1-t64-c2-m0-z9", false, {HashKind::sha256, {"abc"}, "", {space}},
                          {500, 11500});
 }
 
