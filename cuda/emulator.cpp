@@ -17,7 +17,6 @@ namespace noncegrid {
 namespace {
 
 constexpr std::size_t kEmulatedLanes = 64;
-constexpr unsigned kWarp = 32;
 
 /// Imitates one warp of a sliced kernel (see kernels/slices.cuh). Each of the interpreter's lanes is a
 /// thread.

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "cuda/tuning.hpp"
+#include "grid/executor.hpp"
 
 namespace noncegrid {
 
@@ -18,7 +19,7 @@ struct KernelChoice {
     /// A trial's kernels are not saved in the disk cache, which the autotuner would fill.
     bool is_trial = false;
     /// Lowered by tests, to make launches overflow.
-    std::size_t hit_capacity = 1 << 18;
+    std::size_t hit_capacity = LaunchPolicy().hit_capacity;
 
     Tuning applied_to(Tuning preferred) const {
         preferred = tuning.value_or(preferred);

@@ -15,7 +15,6 @@ constexpr unsigned kLeastFp64Rotation = 11;
 /// Below the 48 KiB that every GPU gives a block.
 constexpr std::size_t kSharedBytes = 46 << 10;
 constexpr std::size_t kTileBytes = 40 << 10;
-constexpr std::size_t kWarpThreads = 32;
 
 /// Moves operand `order[i]` of a `logic` to place i, and changes its truth table to give the same results.
 void reorder(Node& logic, std::span<const std::size_t> order) {
@@ -226,7 +225,7 @@ KernelPlan::KernelPlan(Shape given_shape, Tuning given_tuning)
       tuning(std::move(given_tuning)),
       program(lower(record_search(shape, {tuning.hoist, tuning.share_schedule, tuning.sum_order}), tuning)),
       sliced(tuning.sliced_rounds > 0 && tuning.hoist && program.is_bitwise() &&
-             traits(shape.hash).word_bytes == 8 && tuning.block.x == kWarpThreads &&
+             traits(shape.hash).word_bytes == 8 && tuning.block.x == kWarp &&
              tuning.candidates_per_thread == 1),
       pool(sliced ? pool_of(program) : std::vector<NodeId>()),
       tile_rows(0) {
@@ -238,8 +237,7 @@ KernelPlan::KernelPlan(Shape given_shape, Tuning given_tuning)
 }
 
 std::size_t KernelPlan::shared_bytes() const {
-    return (pool_words() * kWarpThreads + tile_rows * program.row_words(Stage::y)) *
-           traits(shape.hash).word_bytes;
+    return (pool_words() * kWarp + tile_rows * program.row_words(Stage::y)) * traits(shape.hash).word_bytes;
 }
 
 InstructionCount count_instructions(const KernelPlan& plan, std::size_t tail_blocks) {

@@ -7,6 +7,9 @@
 
 namespace noncegrid {
 
+/// The threads of a warp, which run in step.
+inline constexpr unsigned kWarp = 32;
+
 Program lower(const Program& program, const Tuning& tuning);
 
 /// Where a thread finds one half of a rotated, sliced word: in `half` of the thread that is `ahead` places
@@ -19,7 +22,7 @@ struct SliceSource {
 /// For a rotation to the right by 3, thread 0 needs bits 3 and 4: the odd bit of thread 1, and the even bit
 /// of thread 2.
 constexpr SliceSource slice_source(unsigned bits, unsigned half) {
-    return {(bits + half) % 2, (bits + half) / 2 % 32};
+    return {(bits + half) % 2, (bits + half) / 2 % kWarp};
 }
 
 /// A search kernel before it is written out as source.

@@ -47,7 +47,8 @@ Tuning Tuning::from_key(const std::string& key) {
     const unsigned least = std::min(
         {tuning.block.x, tuning.block.y, tuning.block.z, tuning.tile_rows, tuning.candidates_per_thread});
     if (read < 9 || tuning.key() != key || least == 0 || tuning.fp64_schedule_shifts > 5) {
-        throw InputError(quote(key) + " is not a tuning such as " + Tuning().key());
+        throw InputError(quote(key) + " does not name a tuning; 'bench tune' prints their names, such as " +
+                         Tuning().key());
     }
     return tuning;
 }

@@ -73,14 +73,10 @@ std::string sha256_pieces() {
     inputs(round, Op::midstate, state);
     Sha256::round(round, state, 0, round.input(Op::window, Stage::xy, 0));
 
-    std::array<Sha256::Word, Sha256::kSteps> constants{};
-    for (std::size_t t = 0; t < constants.size(); ++t) {
-        constants[t] = Sha256::constant(t);
-    }
     return fmt::format(
         "using Word = u32;\n__device__ constexpr u32 kInitialState[] = {{{:#x}}}, kRoundConstants[] = "
         "{{{:#x}}};\n{}{}{}",
-        fmt::join(Sha256::kInitial, ", "), fmt::join(constants, ", "),
+        fmt::join(Sha256::kInitial, ", "), fmt::join(Sha256::constants(), ", "),
         device_function("hash_one_block", record_block(HashKind::sha256, true)),
         device_function("extend_schedule", Program(schedule.finish({&next, 1}))),
         device_function("one_round", Program(round.finish(state))));

@@ -48,13 +48,7 @@ struct HostHash : Definition {
 };
 
 constexpr auto kInitialState = Sha256::kInitial;
-constexpr auto kRoundConstants = [] {
-    std::array<u32, Sha256::kSteps> constants{};
-    for (std::size_t t = 0; t < constants.size(); ++t) {
-        constants[t] = Sha256::constant(t);
-    }
-    return constants;
-}();
+constexpr auto kRoundConstants = Sha256::constants();
 
 void hash_one_block(const u32* /*state*/, const u32* block, u32* results, op::Multipliers /*times*/) {
     const HostHash<Sha256> hash{{}, HashKind::sha256};

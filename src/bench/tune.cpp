@@ -119,7 +119,8 @@ private:
         const Tuning tuning = hardware.kernel.applied_to({});
         const auto backend = gpu::make_backend(context_, kernels);
         if (all_hits(*backend) != expected_) {
-            throw ResourceError("the kernel with tuning " + tuning.key() + " finds other hits than the CPU");
+            throw ResourceError("with the tuning " + tuning.key() +
+                                ", the GPU's results differ from the CPU's");
         }
         // A counter is timed at the width that was planned.
         Request request = job_.request;

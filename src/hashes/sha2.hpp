@@ -44,6 +44,14 @@ struct Sha2 {
         return static_cast<Word>(kSha2RoundConstants[t] >> (kWide ? 0 : 32));
     }
 
+    static constexpr std::array<Word, kSteps> constants() {
+        std::array<Word, kSteps> all{};
+        for (std::size_t t = 0; t < kSteps; ++t) {
+            all[t] = constant(t);
+        }
+        return all;
+    }
+
     /// The schedule stretches a block to one word for each round. This is word t, from the sixteen before it.
     /// Word i is kept at w[i % 16].
     template <class Ops, class Value>

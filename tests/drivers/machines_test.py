@@ -102,6 +102,14 @@ class ChoiceOfNvrtc(Machine):
         self.assertEqual(self.command("plan", "text", "--length=12", "--zero-bits=4").stderr, "")
 
 
+class ShortRun(Machine):
+    def test_a_kernel_that_is_not_ready_by_the_time_limit_still_reaches_the_cache(self):
+        self.have("12.2", "86", CUDA_HOME="12.0")
+        self.env["STAND_IN_IS_SLOW"] = "1"
+        self.command("search", *JOB, "--length=20", "--backend=cuda", "--time-limit=0.3s")
+        self.assertEqual(len(list((self.folder / "cache").iterdir())), 1)
+
+
 class NoSuitableNvrtc(Machine):
     def setUp(self):
         super().setUp()

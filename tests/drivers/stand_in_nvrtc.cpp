@@ -1,14 +1,17 @@
 // Stands in for libnvrtc.so. Its image only names the version and the target, such as "12.2 made sm_86".
 // Each copy reads a file beside it, "stand-in.txt": the major and minor version, then the architectures.
 // With the architecture 0 first, it fails as NVRTC does without its builtins.
+// With STAND_IN_IS_SLOW set, a compilation takes a second.
 #include <dlfcn.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <cstring>
 #include <filesystem>
 #include <fstream>
 #include <iterator>
 #include <string>
+#include <thread>
 #include <vector>
 
 namespace {
@@ -56,6 +59,7 @@ int nvrtcCompileProgram(std::string* program, int, const char** options) {
         *program = "nvrtc: error: failed to open libnvrtc-builtins";
         return 1;
     }
+    std::this_thread::sleep_for(std::chrono::seconds(std::getenv("STAND_IN_IS_SLOW") != nullptr ? 1 : 0));
     const std::string target = options[0];
     *program = std::to_string(numbers[0]) + "." + std::to_string(numbers[1]) + " made " +
                target.substr(target.find('=') + 1);

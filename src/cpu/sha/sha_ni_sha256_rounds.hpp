@@ -32,13 +32,7 @@ using Window = std::array<Quad, 4>;
 using Inputs = std::array<Quad, kQuads>;
 using GroupInputs = std::array<Inputs, kStreams>;
 
-alignas(16) constexpr auto kConstants = [] {
-    std::array<std::uint32_t, Sha256::kSteps> constants{};
-    for (std::size_t t = 0; t < constants.size(); ++t) {
-        constants[t] = Sha256::constant(t);
-    }
-    return constants;
-}();
+alignas(16) constexpr auto kConstants = Sha256::constants();
 
 [[gnu::always_inline]] inline Quad constants(std::size_t q) {
     return quad(_mm_load_si128(reinterpret_cast<const __m128i*>(&kConstants[4 * q])));
