@@ -35,7 +35,7 @@ public:
     CudaExecutor(Context context, std::shared_ptr<KernelStore> kernels)
         : context_(std::move(context)), kernels_(std::move(kernels)) {
         // Throws now, rather than at the first launch, if there is no NVRTC.
-        nvrtc_version();
+        nvrtc_version(context_.device().model.architecture);
         // Nothing has been submitted, so this only sets the abort word to 0.
         abort_launches();
         context_.wait(abort_stream_);

@@ -1,5 +1,7 @@
 #include "cuda/cache.hpp"
 
+#include <unistd.h>
+
 #include <cstdlib>
 #include <filesystem>
 
@@ -33,6 +35,12 @@ std::string cache_folder() {
     return {};
 }
 
+bool cache_can_be_written() {
+    std::error_code shown_by_access;
+    std::filesystem::create_directories(cache_folder(), shown_by_access);
+    return access(cache_folder().c_str(), W_OK) == 0;
+}
+
 std::optional<Bytes> read_cache(ByteView key) {
     if (cache_folder().empty()) {
         return std::nullopt;
@@ -47,11 +55,9 @@ std::optional<Bytes> read_cache(ByteView key) {
 }
 
 bool write_cache(ByteView key, ByteView content) {
-    if (cache_folder().empty()) {
+    if (!cache_can_be_written()) {
         return false;
     }
-    std::error_code reported_by_the_write;
-    std::filesystem::create_directories(cache_folder(), reported_by_the_write);
     try {
         replace_file(entry_path(key), entry_header(content) + Bytes(content));
         return true;

@@ -12,6 +12,9 @@ namespace noncegrid::gpu {
 /// $NONCEGRID_CACHE_DIR, else $XDG_CACHE_HOME/noncegrid, else ~/.cache/noncegrid; empty if there is no home.
 std::string cache_folder();
 
+/// Makes the folder if it is missing.
+bool cache_can_be_written();
+
 /// Nothing if the entry is missing, damaged or of another format.
 std::optional<Bytes> read_cache(ByteView key);
 /// Atomic. Returns whether the entry was written.

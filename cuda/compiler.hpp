@@ -2,11 +2,12 @@
 // Safe to call from many threads.
 #pragma once
 
+#include <future>
 #include <optional>
 #include <string>
+#include <thread>
 
 #include "base/bytes.hpp"
-#include "base/numbers.hpp"
 #include "cuda/driver.hpp"
 
 namespace noncegrid::gpu {
@@ -16,11 +17,19 @@ std::optional<Bytes> cached_image(const std::string& source, int architecture);
 
 /// The cached image, or a new one, which takes some tenths of a second.
 Bytes compile(const std::string& source, int architecture);
-/// A new image, without the cache.
-Bytes compile_for_one_use(const std::string& source, int architecture);
 
-/// Waits until no image is on its way into the cache, or `patience` has passed.
-void let_compilations_finish(Seconds patience);
+/// A compilation on a thread of its own. The destructor waits for that thread.
+struct Compilation {
+    std::shared_future<Bytes> image;
+    /// None if the same compilation was under way already, as for a second GPU of one model.
+    std::jthread thread;
+};
+
+/// Unless `is_cached`, the disk cache is neither read nor written.
+Compilation start_compilation(const std::string& source, int architecture, bool is_cached);
+
+/// Whether any started compilation has yet to put its image in the cache, and will be able to.
+bool cache_awaits_an_image();
 
 /// Throws ResourceError, with the cause, unless the device answers and an NVRTC can make code that it will
 /// load.

@@ -14,7 +14,7 @@ struct KernelChoice {
     /// Replaces the block shape alone.
     std::optional<Dim3> block;
     /// Always, or never, use the kernel of `generic_shape`. If unset, a GPU uses it for work that is too
-    /// small to be worth compiling a faster one.
+    /// small to be worth compiling a faster one, and while that is being compiled.
     std::optional<bool> generic;
     /// A trial's kernels are not saved in the disk cache, which the autotuner would fill.
     bool is_trial = false;

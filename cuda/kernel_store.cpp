@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "cuda/compiler.hpp"
 #include "cuda/emitter.hpp"
 #include "cuda/search_kernel.hpp"
 
@@ -45,22 +44,33 @@ void KernelStore::compile_ahead(const std::shared_ptr<const Messages>& messages,
     const auto width = static_cast<double>(messages->prefixes.size());
     const double reach =
         std::min(lease.expected_hashes, kLaunchesAhead * policy.launch_blocks / messages->cost());
-    const Index last = messages->space(lease.messages[0]).last_index();
+    const NonceSpace& space = messages->space(lease.messages[0]);
+    std::erase_if(foreseen_, [](const auto& entry) { return entry.first.expired(); });
     double passed = 0;
     for (Index first = lease.range.first;;) {
-        Launch launch =
-            first_launch(messages, std::span(lease.messages).first(1), {first, first}, policy.split, frames_);
-        const Index end = launch.frame->segment.indices.last;
-        const double hashes = (static_cast<double>(end - first) + 1) * width;
-        launch.set_filter(lease.filter);
-        launch.expected_hashes = std::min(lease.expected_hashes - passed, hashes);
-        start_compiling(wanted_for(launch));
+        const Index last = space.segment_at(first).indices.last;
+        const double hashes = (static_cast<double>(last - first) + 1) * width;
+        const double expected = std::min(lease.expected_hashes - passed, hashes);
+        // A launch is costly to make for a long message, and short widths all share the generic kernel.
+        if ((kernels_.empty() || repays(expected * messages->cost())) &&
+            foreseen_[messages].insert(space.length_at(first)).second) {
+            FrameCache frames;
+            Launch launch = first_launch(messages, std::span(lease.messages).first(1), {first, first},
+                                         policy.split, frames);
+            launch.set_filter(lease.filter);
+            launch.expected_hashes = expected;
+            start_compiling(wanted_for(launch));
+        }
         passed += hashes;
-        if (passed >= reach || end >= last) {
+        if (passed >= reach || last >= space.last_index()) {
             return;
         }
-        first = end + 1;
+        first = last + 1;
     }
+}
+
+bool KernelStore::repays(double blocks) const {
+    return blocks >= kLaunchesWorthACompilation * gpu_launch_policy(device_.limits).launch_blocks;
 }
 
 std::size_t KernelStore::wanted_for(const Launch& launch) {
@@ -69,11 +79,10 @@ std::size_t KernelStore::wanted_for(const Launch& launch) {
     }
     const std::size_t own = number_of(specialised_shape(launch));
     const double blocks = (kernels_[own].hashes_without_it + launch.expected_hashes) * launch.frame->cost();
-    const bool repays =
-        own_shape_helps(launch) &&
-        blocks >= kLaunchesWorthACompilation * gpu_launch_policy(device_.limits).launch_blocks;
-    const bool is_started = kernels_[own].source.empty();
-    return choice_.generic || repays || is_started ? own : number_of(generic_shape(launch));
+    const bool is_ready_or_coming = kernels_[own].source.empty();
+    return choice_.generic || is_ready_or_coming || (own_shape_helps(launch) && repays(blocks))
+               ? own
+               : number_of(generic_shape(launch));
 }
 
 std::size_t KernelStore::number_of(const Shape& shape) {
@@ -94,17 +103,16 @@ std::size_t KernelStore::number_of(const Shape& shape) {
 
 void KernelStore::start_compiling(std::size_t number) {
     if (Kernel& kernel = kernels_[number]; !kernel.source.empty()) {
-        kernel.compilation = std::async(std::launch::async, choice_.is_trial ? compile_for_one_use : compile,
-                                        kernel.source, device_.model.architecture);
+        kernel.compilation = start_compilation(kernel.source, device_.model.architecture, !choice_.is_trial);
         kernel.source = {};
     }
 }
 
 bool KernelStore::is_ready(std::size_t number, Seconds patience) {
     Kernel& kernel = kernels_[number];
-    if (kernel.compilation.valid() && kernel.compilation.wait_for(patience) == std::future_status::ready) {
-        kernel.image = kernel.compilation.get();
-        kernel.compilation = {};
+    if (kernel.compilation && kernel.compilation->image.wait_for(patience) == std::future_status::ready) {
+        kernel.image = kernel.compilation->image.get();
+        kernel.compilation.reset();
     }
     return !kernel.image.empty();
 }

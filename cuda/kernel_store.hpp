@@ -3,11 +3,11 @@
 #pragma once
 
 #include <deque>
-#include <future>
 #include <map>
+#include <set>
 
 #include "base/numbers.hpp"
-#include "cuda/driver.hpp"
+#include "cuda/compiler.hpp"
 #include "cuda/kernel_choice.hpp"
 #include "cuda/lowering.hpp"
 
@@ -37,15 +37,17 @@ private:
         KernelPlan plan;
         /// Empty until it is compiled.
         Bytes image;
-        /// Kept until the compilation starts.
+        /// Empty unless a compilation has yet to be started.
         std::string source;
-        /// Valid while the compiler runs, and after it has failed.
-        std::shared_future<Bytes> compilation;
+        /// Set while the compiler runs, and after it has failed.
+        std::optional<Compilation> compilation;
         /// The hashes of this shape, in all jobs, that ran on the generic kernel because this one was not
         /// ready.
         double hashes_without_it = 0;
     };
 
+    /// Whether so many blocks of SHA-256 are worth a kernel of their own.
+    bool repays(double blocks) const;
     /// The kernel that is worth waiting for.
     std::size_t wanted_for(const Launch& launch);
     /// For a new shape it generates the source, and looks for the image in the disk cache.
@@ -57,7 +59,8 @@ private:
     KernelChoice choice_;
     std::map<Shape, std::size_t> numbers_;
     std::deque<Kernel> kernels_;
-    FrameCache frames_;
+    /// For each job, the lengths of nonce that have been compiled ahead.
+    std::map<std::weak_ptr<const Messages>, std::set<std::size_t>, std::owner_less<>> foreseen_;
 };
 
 }  // namespace noncegrid::gpu

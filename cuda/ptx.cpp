@@ -200,7 +200,7 @@ private:
         const auto bits = static_cast<unsigned>(node.immediate);
         if (target_.sliced) {
             const auto [half, ahead] = slice_source(bits, static_cast<unsigned>(part));
-            return ahead == 0 ? word[half]
+            return ahead == 0 ? run("mov.b32", word[half])
                               : run("shfl.sync.idx.b32", word[half],
                                     input(fmt::format("ring.ahead[{}]", ahead)), "31", "0xffffffff");
         }

@@ -23,9 +23,7 @@ double bare_rate(Backend& backend, const Request& request, Seconds time) {
     const auto messages = messages_of(request.job);
     const Range whole = request.shard.range();
     Lease lease{.messages = std::vector<MessageId>(std::min(messages->prefixes.size(), kMaxLeaseMessages)),
-                .filter = usual_filter(*request.job),
-                .expected_hashes =
-                    static_cast<double>(whole.size()) * static_cast<double>(messages->prefixes.size())};
+                .filter = usual_filter(*request.job)};
     std::iota(lease.messages.begin(), lease.messages.end(), 0);
     const auto width = static_cast<double>(lease.messages.size());
 
@@ -35,6 +33,8 @@ double bare_rate(Backend& backend, const Request& request, Seconds time) {
     Seconds spent{0};
     while (spent < time * kShareOfTimeToFill) {
         lease.range = Range{next, whole.last}.head(to_count(wanted / width));
+        lease.expected_hashes =
+            static_cast<double>(whole.last - next) * static_cast<double>(messages->prefixes.size());
         const auto started = Clock::now();
         const Index covered = backend.scan(messages, lease, {}).covered;
         const Seconds taken = Clock::now() - started;

@@ -9,6 +9,8 @@
 #include "cpu/engines.hpp"
 #include "cuda/backend.hpp"
 #include "cuda/cache.hpp"
+#include "cuda/compiler.hpp"
+#include "cuda/emitter.hpp"
 #include "cuda/search_kernel.hpp"
 #include "search/explanation.hpp"
 
@@ -78,16 +80,21 @@ public:
             time);
     }
 
-    /// Starts from `first`, and goes on with mutations of the leaders.
-    std::vector<Timed> explore(const Tuning& first, Seconds time) {
+    /// Starts with the `seeds`, and goes on with mutations of the leaders.
+    std::vector<Timed> explore(const std::vector<Tuning>& seeds, Seconds time) {
         const auto started = Clock::now();
         std::mt19937 random(std::random_device{}());
         std::set<std::string> tried;
         const auto next = [&](const std::vector<Timed>& results) -> std::optional<Tuning> {
+            for (const Tuning& seed : seeds) {
+                if (tried.insert(seed.key()).second) {
+                    return seed;
+                }
+            }
             Tuning tuning =
-                results.empty() ? first : results[random() % std::min(results.size(), kLeaders)].tuning;
+                results.empty() ? seeds[0] : results[random() % std::min(results.size(), kLeaders)].tuning;
             // Mutations add up, so this leaves the tried ones behind, unless there are no others.
-            while (Clock::now() - started < time || tried.empty()) {
+            while (Clock::now() - started < time) {
                 if (tried.insert(tuning.key()).second) {
                     return tuning;
                 }
@@ -156,9 +163,11 @@ Tuning tune(const BenchJob& job, const Hardware& hardware, const TuneRequest& re
     Tuner tuner(job, hardware, report);
     const Tuning usual = default_tuning(tuner.shape(), tuner.device().model);
     notify(Severity::info, job.name + ": compiling and timing kernels");
+    // No mutation starts or ends the slicing of words, so the plain tuning is a seed too.
     const std::vector<Timed> heats =
         request.candidates.empty()
-            ? tuner.explore(gpu::preferred_tuning(tuner.shape(), tuner.device()), request.time)
+            ? tuner.explore({gpu::preferred_tuning(tuner.shape(), tuner.device()), usual, Tuning()},
+                            request.time)
             : tuner.race(request.candidates, kHeatTime);
     // The best of many short times is partly luck, so the leaders are timed again, with the default.
     std::vector<Tuning> finalists{usual};
@@ -166,6 +175,8 @@ Tuning tune(const BenchJob& job, const Hardware& hardware, const TuneRequest& re
         finalists.push_back(heats[i].tuning);
     }
     Tuning winner = tuner.race(finalists, kFinalTime)[0].tuning;
+    const int architecture = tuner.device().model.architecture;
+    gpu::compile(emit_search_kernel({tuner.shape(), winner}, architecture), architecture);
     if (!gpu::remember_tuning(tuner.shape(), tuner.device(), winner)) {
         throw ResourceError("can't save the tuning in " + quote(gpu::cache_folder()) +
                             "; set NONCEGRID_CACHE_DIR to a folder that can be written");

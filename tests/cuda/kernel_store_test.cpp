@@ -79,6 +79,16 @@ TEST_F(KernelStore, GivesLittleWorkTheGenericKernelWhichAlsoStandsInWhileAnother
     EXPECT_EQ(cached_kernels(), 2);
 }
 
+TEST_F(KernelStore, SharesACompilationThatIsUnderWay) {
+    const std::string source = "__global__ void nothing() {}";
+    const gpu::Compilation first = gpu::start_compilation(source, 90, true);
+    const gpu::Compilation second = gpu::start_compilation(source, 90, true);
+    const bool first_has_ended = first.image.wait_for(Seconds(0)) == std::future_status::ready;
+    EXPECT_TRUE(first_has_ended || !second.thread.joinable());
+    EXPECT_EQ(second.image.get(), first.image.get());
+    EXPECT_FALSE(gpu::cache_awaits_an_image());
+}
+
 TEST_F(KernelStore, KeepsATrialOutOfTheCache) {
     gpu::KernelStore kernels({}, {.generic = false, .is_trial = true});
     const Launch launch = launch_at(5000, 0);

@@ -106,7 +106,8 @@ class ShortRun(Machine):
     def test_a_kernel_that_is_not_ready_by_the_time_limit_still_reaches_the_cache(self):
         self.have("12.2", "86", CUDA_HOME="12.0")
         self.env["STAND_IN_IS_SLOW"] = "1"
-        self.command("search", *JOB, "--length=20", "--backend=cuda", "--time-limit=0.3s")
+        done = self.command("search", *JOB, "--length=20", "--backend=cuda", "--time-limit=0.05s")
+        self.assertEqual(done.returncode, 1, done.stderr)
         self.assertEqual(len(list((self.folder / "cache").iterdir())), 1)
 
 

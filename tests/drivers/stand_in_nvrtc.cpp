@@ -1,7 +1,7 @@
 // Stands in for libnvrtc.so. Its image only names the version and the target, such as "12.2 made sm_86".
 // Each copy reads a file beside it, "stand-in.txt": the major and minor version, then the architectures.
 // With the architecture 0 first, it fails as NVRTC does without its builtins.
-// With STAND_IN_IS_SLOW set, a compilation takes a second.
+// With STAND_IN_IS_SLOW set, a search kernel takes two seconds.
 #include <dlfcn.h>
 
 #include <algorithm>
@@ -48,8 +48,8 @@ int nvrtcGetSupportedArchs(int* architectures) {
     std::copy(numbers.begin() + 2, numbers.end(), architectures);
     return 0;
 }
-int nvrtcCreateProgram(std::string** program, const char*, const char*, int, const char**, const char**) {
-    *program = new std::string;
+int nvrtcCreateProgram(std::string** program, const char* source, const char*, int, const char**, const char**) {
+    *program = new std::string(source);
     return 0;
 }
 int nvrtcDestroyProgram(std::string** program) { delete *program; return 0; }
@@ -59,7 +59,9 @@ int nvrtcCompileProgram(std::string* program, int, const char** options) {
         *program = "nvrtc: error: failed to open libnvrtc-builtins";
         return 1;
     }
-    std::this_thread::sleep_for(std::chrono::seconds(std::getenv("STAND_IN_IS_SLOW") != nullptr ? 1 : 0));
+    if (std::getenv("STAND_IN_IS_SLOW") != nullptr && program->find("search") != std::string::npos) {
+        std::this_thread::sleep_for(std::chrono::seconds(2));
+    }
     const std::string target = options[0];
     *program = std::to_string(numbers[0]) + "." + std::to_string(numbers[1]) + " made " +
                target.substr(target.find('=') + 1);

@@ -27,7 +27,7 @@ auto every_hash_and(std::size_t cases) {
 using ExactHitsOnGpu = SearchKernelCase;
 
 TEST_P(ExactHitsOnGpu, SpecialisedShapes) {
-    // Each case of a sweep is a compilation of a second or more.
+    // Each case of a sweep needs a compilation.
     test::exact_hit_checks()[nth()].run(*gpu::make_backend(gpu::Context(0), {.generic = false}),
                                         {.hash = hash(), .stride = 61});
 }

@@ -6,7 +6,9 @@
 
 #include <csignal>
 #include <cstdlib>
+#include <thread>
 
+#include "base/numbers.hpp"
 #include "cuda/compiler.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/log.hpp"
@@ -44,9 +46,9 @@ int run_command_line(std::vector<std::string> words) {
 /// A short run may end while its GPU kernel is being compiled. Unless a signal asks for haste, the kernel
 /// gets time to reach the cache, so that the next run has it.
 void save_unfinished_kernels() {
-    if (caught_signal() == 0) {
-        exit_on_signal();
-        gpu::let_compilations_finish(Seconds(5));
+    const auto deadline = Clock::now() + std::chrono::seconds(5);
+    while (gpu::cache_awaits_an_image() && caught_signal() == 0 && Clock::now() < deadline) {
+        std::this_thread::sleep_for(std::chrono::milliseconds(2));
     }
 }
 
@@ -78,7 +80,10 @@ int main(int argc, char** argv) {
     std::signal(SIGPIPE, SIG_IGN);
     std::signal(SIGXFSZ, SIG_IGN);
     const int status = noncegrid::cli::run_command_line({argv + 1, argv + argc});
-    noncegrid::cli::save_unfinished_kernels();
+    // Higher statuses are errors, signals and closed pipes.
+    if (status <= 1) {
+        noncegrid::cli::save_unfinished_kernels();
+    }
     // All output is written by now. A thread may still be inside the compiler or a hung device, so no
     // destructors run.
     std::_Exit(status);
