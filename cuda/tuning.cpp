@@ -12,6 +12,31 @@
 #include "hashes/table.hpp"
 
 namespace noncegrid {
+namespace {
+
+/// The winners of `bench tune` on an H100, for hashes with words of 32 bits.
+const char* h100_tuning(const Shape& shape) {
+    const bool has_tail = shape.tail != TailKind::none;
+    const bool is_shared = shape.shares_schedule() && !has_tail;
+    if (shape.hash == HashKind::sha1) {
+        // A y that spans several words has a small alphabet, as git's nonce has. Two candidates for each
+        // thread are slower there.
+        return is_shared && std::has_single_bit(shape.y_words) ? "1111-r0-s0-b256x1x1-t64-c2-m0"
+                                                               : "1111-r0-s0-b256x1x1-t64-c1-m0";
+    }
+    if (!has_sha256_rounds(shape.hash)) {
+        return is_shared ? "1111-r0-s0-b1024x1x1-t256-c2-m0" : "1111-r0-s0-b1024x1x1-t256-c2-m0";
+    }
+    if (has_tail) {
+        return "1111-r0-s5-b256x1x1-t64-c1-m0";
+    }
+    if (!shape.links.empty()) {
+        return is_shared ? "1111-r044-s5-b256x1x1-t64-c1-m0" : "1111-r008-s5-b256x1x1-t64-c1-m512";
+    }
+    return is_shared ? "1111-r144-s0-b256x1x1-t64-c2-m512" : "1111-r0-s5-b256x1x1-t64-c1-m512";
+}
+
+}  // namespace
 
 std::string Tuning::key() const {
     std::string key = fmt::format("{:d}{:d}{:d}{:d}-r{}-s{}-b{}x{}x{}-t{}-c{}-m{}", hoist, share_schedule,
@@ -75,29 +100,7 @@ Tuning default_tuning(const Shape& shape, const GpuModel& gpu) {
     if (gpu.architecture != 90 || !gpu.fast_fp64) {
         return {};
     }
-    // The winners of `bench tune` on an H100.
-    const bool has_tail = shape.tail != TailKind::none;
-    if (shape.hash == HashKind::sha1) {
-        // A y that spans several words has a small alphabet, as git's nonce has. Two candidates for each
-        // thread are slower there.
-        const bool pairs_pay = shape.shares_schedule() && !has_tail && std::has_single_bit(shape.y_words);
-        return {.candidates_per_thread = pairs_pay ? 2U : 1U};
-    }
-    if (!has_sha256_rounds(shape.hash)) {
-        return {.block = {1024, 1, 1}, .tile_rows = 256, .candidates_per_thread = 2};
-    }
-    if (has_tail) {
-        return {.fp64_schedule_shifts = 5};
-    }
-    if (!shape.links.empty()) {
-        return shape.shares_schedule()
-                   ? Tuning{.round_styles = "044", .fp64_schedule_shifts = 5}
-                   : Tuning{.round_styles = "008", .fp64_schedule_shifts = 5, .resident_threads = 512};
-    }
-    if (!shape.shares_schedule()) {
-        return {.fp64_schedule_shifts = 5, .resident_threads = 512};
-    }
-    return {.round_styles = "144", .candidates_per_thread = 2, .resident_threads = 512};
+    return Tuning::from_key(h100_tuning(shape));
 }
 
 }  // namespace noncegrid
