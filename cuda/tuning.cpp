@@ -19,21 +19,23 @@ const char* h100_tuning(const Shape& shape) {
     const bool has_tail = shape.tail != TailKind::none;
     const bool is_shared = shape.shares_schedule() && !has_tail;
     if (shape.hash == HashKind::sha1) {
-        // A y that spans several words has a small alphabet, as git's nonce has. Two candidates for each
+        // A y that spans several words has a small alphabet, as git's nonce has. Several candidates for each
         // thread are slower there.
-        return is_shared && std::has_single_bit(shape.y_words) ? "1111-r0-s0-b256x1x1-t64-c2-m0"
+        return is_shared && std::has_single_bit(shape.y_words) ? "1111-r0-s0-b128x1x1-t64-c4-m512-o13.3.0"
                                                                : "1111-r0-s0-b256x1x1-t64-c1-m0";
     }
     if (!has_sha256_rounds(shape.hash)) {
-        return is_shared ? "1111-r0-s0-b1024x1x1-t256-c2-m0" : "1111-r0-s0-b1024x1x1-t256-c2-m0";
+        return is_shared ? "1111-r0-s0-b256x1x1-t256-c4-m256-o17.2.0" : "1111-r0-s0-b1024x1x1-t256-c2-m0";
     }
     if (has_tail) {
         return "1111-r0-s5-b256x1x1-t64-c1-m0";
     }
     if (!shape.links.empty()) {
-        return is_shared ? "1111-r044-s5-b256x1x1-t64-c1-m0" : "1111-r008-s5-b256x1x1-t64-c1-m512";
+        return is_shared ? "1111-r044-s4-b256x1x1-t64-c1-m768-o0.2.0"
+                         : "1111-r0-s5-b256x1x1-t64-c1-m512-z20-o0.5.0";
     }
-    return is_shared ? "1111-r144-s0-b256x1x1-t64-c2-m512" : "1111-r0-s5-b256x1x1-t64-c1-m512";
+    return is_shared ? "1111-r4144-s0-b256x1x1-t64-c2-m512-o13.0.0"
+                     : "1111-r40-s5-b128x1x1-t256-c1-m512-z16-o0.4.1";
 }
 
 }  // namespace
@@ -86,11 +88,12 @@ Tuning default_tuning(const Shape& shape, const GpuModel& gpu) {
     if (is_bitwise(shape.hash)) {
         // More rounds in each pass of a loop are faster, as long as all the code for a hash fits the
         // instruction cache, which holds about ten rounds. A hash of several blocks has several loops to fit.
+        // A chain of hashes needs more registers than 512 threads leave it.
         const bool has_one_loop = shape.links.empty() && shape.tail == TailKind::none &&
                                   (shape.window_blocks == 1 || shape.shares_schedule());
         return {.block = {32, 4, 1},
                 .tile_rows = 256,
-                .resident_threads = 512,
+                .resident_threads = shape.links.empty() ? 512U : 384U,
                 .sliced_rounds = has_one_loop ? 7U : 2U};
     }
     if (traits(shape.hash).word_bytes == 8) {

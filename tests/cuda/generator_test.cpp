@@ -34,7 +34,7 @@ TEST(Generator, NeedsNoMoreAluInstructionsThanSeparatelyWrittenKernels) {
 
 TEST(Generator, DefaultsForAnH100NeedNoMoreAluInstructionsThanTheKernelsThatWereTimed) {
     // Counted in NVRTC 13.0's machine code.
-    expect_alu_instructions(std::nullopt, {419, 583, 695, 1369, 1144, 198, 1724, 97, 2792});
+    expect_alu_instructions(std::nullopt, {414, 534, 649, 1408, 1181, 197, 1724, 97, 2792});
 }
 
 TEST(Generator, EachStepOfTheLadderSavesAluInstructionsOrElseAdditions) {
