@@ -4,6 +4,7 @@
 
 #include <numeric>
 
+#include "cuda/compiler.hpp"
 #include "cuda/nvrtc.hpp"
 #include "engine/engine.hpp"
 #include "search/explanation.hpp"
@@ -16,6 +17,13 @@ constexpr std::size_t kTimingSamples = 5;
 constexpr Seconds kShortestSample{0.05};
 /// A last lease for the remainder would be too short to run at full speed.
 constexpr double kShareOfTimeToFill = 0.7;
+
+/// Goes on while a kernel is being compiled, or the samples would time the slower one that stands in for it.
+void warm_up(Backend& backend, const Request& request, Seconds time) {
+    do {
+        bare_rate(backend, request, time);
+    } while (gpu::cache_awaits_an_image());
+}
 
 }  // namespace
 
@@ -97,7 +105,7 @@ BenchResult time_search(const BenchJob& job, const Hardware& hardware, Seconds t
             // will.
             const bool changes_shape =
                 result.backend == "cuda" && request.job->messages.space(0).is_counter();
-            bare_rate(*each.backend, request, changes_shape ? 2 * time : *request.time_limit);
+            warm_up(*each.backend, request, changes_shape ? 2 * time : *request.time_limit);
         }
     }
     const Workforce workforce = workforce_on(std::move(backends));
@@ -146,7 +154,7 @@ BenchResult time_bare(const BenchJob& job, const Hardware& hardware, Seconds tim
     const auto backend = open_backends(hardware, job.request.job->messages.hash, notify).front().backend;
     BenchResult result =
         describe_bench(Experiment::search, job, backend->info(job.request.job->messages.hash), hardware);
-    bare_rate(*backend, job.request, time / kTimingSamples);
+    warm_up(*backend, job.request, time / kTimingSamples);
     std::vector<double> rates(kTimingSamples);
     std::generate(rates.begin(), rates.end(),
                   [&] { return bare_rate(*backend, job.request, time / kTimingSamples); });
