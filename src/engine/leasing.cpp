@@ -212,16 +212,19 @@ void WorkerPool::reassess(SearchState& search) const {
         return experience == nullptr || workers_.at(id).active.value().unready ? 0 : experience->sizer.rate();
     };
     double all_helpers = 0;
+    std::size_t cores = 0;
     std::size_t cores_to_spare = 0;
     search.main_rate = search.helper_rate = 0;
     for (const auto& [id, member] : search.members) {
         const double rate = member.dropped ? 0 : rate_of(id);
         (member.spec.is_helper ? all_helpers : search.main_rate) += rate;
-        cores_to_spare += !member.spec.is_helper && rate > 0 ? 1 : 0;
+        (member.spec.is_helper ? cores : cores_to_spare) += !member.dropped && workers_.at(id).active ? 1 : 0;
     }
     // A GPU's thread needs a core the moment a launch ends, and so does the thread in Search::wait. One
     // helper is parked for each of them.
     cores_to_spare += cores_to_spare > 0 ? 1 : 0;
+    // Until a GPU hashes, those cores open it and compile its kernel, and the helpers are all there is.
+    cores_to_spare = search.main_rate > 0 ? cores_to_spare : std::min(cores_to_spare, cores / 2);
     std::size_t helpers = 0;
     search.working_members = 0;
     for (auto& [id, member] : search.members) {

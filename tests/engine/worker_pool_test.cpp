@@ -101,7 +101,7 @@ TEST_F(SimulatedPool, ParksHelpersThatAddNextToNothing) {
     }
     play_rounds(3);
     EXPECT_EQ(leases_[0].size(), 3U);
-    EXPECT_EQ(leases_[1].size() + leases_[2].size() + leases_[3].size(), 3U);
+    EXPECT_EQ(leases_[1].size() + leases_[2].size() + leases_[3].size(), 2U);
 }
 
 TEST_F(SimulatedPool, KeepsUsefulHelpersButSparesACoreForTheGpuAndOneForItself) {
@@ -110,8 +110,18 @@ TEST_F(SimulatedPool, KeepsUsefulHelpersButSparesACoreForTheGpuAndOneForItself) 
         add_worker(2000, true);
     }
     play_rounds(3);
-    EXPECT_EQ(leases_[1].size() + leases_[2].size(), 2U);
+    EXPECT_EQ(leases_[1].size(), 0U);
+    EXPECT_EQ(leases_[2].size(), 1U) << "most helpers work until the GPU does";
     EXPECT_EQ(leases_[3].size(), 3U);
+}
+
+TEST_F(SimulatedPool, SparesTwoCoresWhileTheGpuStarts) {
+    add_worker(8000);
+    for (int helper = 0; helper < 6; ++helper) {
+        add_worker(2000, true);
+    }
+    play_rounds(1);
+    EXPECT_EQ(std::ranges::count_if(leases_, [](const auto& entry) { return entry.first > 0; }), 4);
 }
 
 TEST_F(SimulatedPool, GivesAShortSearchToAWarmGpuAloneAndInOneLease) {
