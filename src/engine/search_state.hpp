@@ -48,7 +48,7 @@ struct Member {
     WorkerSpec spec;
     /// The seconds that the worker has given this search. The search with the fewest goes next.
     double served = 0;
-    /// A helper that gets no leases for now, because it would not raise the total rate.
+    /// A helper that gets no leases for now, because it would not raise the total rate or its core is needed.
     bool parked = false;
     /// It failed, and this search does not try it again.
     bool dropped = false;

@@ -124,6 +124,28 @@ TEST_F(SimulatedPool, SparesTwoCoresWhileTheGpuStarts) {
     EXPECT_EQ(std::ranges::count_if(leases_, [](const auto& entry) { return entry.first > 0; }), 4);
 }
 
+TEST_F(SimulatedPool, KeepsALoneHelperAtWorkWhileTheGpuStarts) {
+    add_worker(8000);
+    add_worker(2000, true);
+    play_rounds(1);
+    EXPECT_EQ(leases_[1].size(), 1U);
+}
+
+TEST_F(SimulatedPool, TakesBackTheSparedCoresWhenTheGpuFails) {
+    add_worker(8000);
+    for (int helper = 0; helper < 4; ++helper) {
+        add_worker(2000, true);
+    }
+    play_rounds(1);
+    ASSERT_FALSE(leases_.contains(1));
+    ScanResult failure;
+    failure.inspection.fault = "it fell off the bus";
+    pool_.receive(0, failure);
+    play_rounds(1);
+    EXPECT_EQ(leases_[1].size(), 1U);
+    EXPECT_EQ(leases_[2].size(), 1U);
+}
+
 TEST_F(SimulatedPool, GivesAShortSearchToAWarmGpuAloneAndInOneLease) {
     add_worker(400'000);
     for (int helper = 0; helper < 4; ++helper) {
