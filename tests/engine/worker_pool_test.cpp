@@ -38,6 +38,12 @@ protected:
         pool_.receive(id, std::move(opened));
     }
 
+    void add_helpers(int count, double hashes_per_second) {
+        for (int helper = 0; helper < count; ++helper) {
+            add_worker(hashes_per_second, true);
+        }
+    }
+
     std::pair<WorkerId, WorkerEvent> next_event() {
         std::unique_lock lock(mutex_);
         delivered_.wait(lock, [&] { return !events_.empty(); });
@@ -96,9 +102,7 @@ TEST_F(SimulatedPool, SizesLeasesToEachSpeedAndLeasesNoRangeTwice) {
 
 TEST_F(SimulatedPool, ParksHelpersThatAddNextToNothing) {
     add_worker(40'000);
-    for (int helper = 0; helper < 3; ++helper) {
-        add_worker(100, true);
-    }
+    add_helpers(3, 100);
     play_rounds(3);
     EXPECT_EQ(leases_[0].size(), 3U);
     EXPECT_EQ(leases_[1].size() + leases_[2].size() + leases_[3].size(), 2U);
@@ -106,9 +110,7 @@ TEST_F(SimulatedPool, ParksHelpersThatAddNextToNothing) {
 
 TEST_F(SimulatedPool, KeepsUsefulHelpersButSparesACoreForTheGpuAndOneForItself) {
     add_worker(8000);
-    for (int helper = 0; helper < 3; ++helper) {
-        add_worker(2000, true);
-    }
+    add_helpers(3, 2000);
     play_rounds(3);
     EXPECT_EQ(leases_[1].size(), 0U);
     EXPECT_EQ(leases_[2].size(), 1U) << "most helpers work until the GPU does";
@@ -117,25 +119,21 @@ TEST_F(SimulatedPool, KeepsUsefulHelpersButSparesACoreForTheGpuAndOneForItself) 
 
 TEST_F(SimulatedPool, SparesTwoCoresWhileTheGpuStarts) {
     add_worker(8000);
-    for (int helper = 0; helper < 6; ++helper) {
-        add_worker(2000, true);
-    }
+    add_helpers(6, 2000);
     play_rounds(1);
     EXPECT_EQ(std::ranges::count_if(leases_, [](const auto& entry) { return entry.first > 0; }), 4);
 }
 
 TEST_F(SimulatedPool, KeepsALoneHelperAtWorkWhileTheGpuStarts) {
     add_worker(8000);
-    add_worker(2000, true);
+    add_helpers(1, 2000);
     play_rounds(1);
     EXPECT_EQ(leases_[1].size(), 1U);
 }
 
 TEST_F(SimulatedPool, TakesBackTheSparedCoresWhenTheGpuFails) {
     add_worker(8000);
-    for (int helper = 0; helper < 4; ++helper) {
-        add_worker(2000, true);
-    }
+    add_helpers(4, 2000);
     play_rounds(1);
     ASSERT_FALSE(leases_.contains(1));
     ScanResult failure;
@@ -148,9 +146,7 @@ TEST_F(SimulatedPool, TakesBackTheSparedCoresWhenTheGpuFails) {
 
 TEST_F(SimulatedPool, GivesAShortSearchToAWarmGpuAloneAndInOneLease) {
     add_worker(400'000);
-    for (int helper = 0; helper < 4; ++helper) {
-        add_worker(10'000, true);
-    }
+    add_helpers(4, 10'000);
     play_rounds(2);
     ASSERT_EQ(leases_[4].size(), 2U);
     leases_.clear();
