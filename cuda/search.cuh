@@ -26,8 +26,9 @@ NONCEGRID_DEVICE void write_digits(const DeviceDigit* digits, unsigned count, un
 #pragma unroll 1
     for (unsigned i = 0; i < loop_bound(count); ++i) {
         const DeviceDigit& digit = digits[i];
-        const Word symbol = static_cast<Word>(digit.symbols[value % digit.radix]) << digit.shift;
-        value /= digit.radix;
+        const auto higher = static_cast<unsigned>(op::u64{value} * digit.reciprocal >> digit.reciprocal_bits);
+        const Word symbol = static_cast<Word>(digit.symbols[value - higher * digit.radix]) << digit.shift;
+        value = higher;
         // Indexing by digit.word would move the array from registers to memory.
 #pragma unroll
         for (unsigned word = 0; word < kDigitWords; ++word) {

@@ -1,6 +1,7 @@
 #include "gpu/search_kernel.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
 #include "gpu/cache.hpp"
@@ -68,8 +69,12 @@ Bytes pack_digits(const Launch& launch) {
     Bytes packed;
     for (const Axis* axis : {&launch.frame->x, &launch.frame->y}) {
         for (const Digit& digit : axis->digits) {
-            DeviceDigit entry{digit.alphabet.radix(), digit.word, digit.shift, {}};
-            std::memcpy(entry.symbols, digit.alphabet.symbols().data(), digit.alphabet.radix());
+            const unsigned radix = digit.alphabet.radix();
+            // Rounded up to so many bits, its error is too small to change any quotient.
+            const unsigned bits = 31 + std::bit_width(radix - 1);
+            const auto reciprocal = static_cast<unsigned>(((std::uint64_t{1} << bits) + radix - 1) / radix);
+            DeviceDigit entry{radix, reciprocal, bits, digit.word, digit.shift, {}};
+            std::memcpy(entry.symbols, digit.alphabet.symbols().data(), radix);
             packed.append(reinterpret_cast<const char*>(&entry), sizeof entry);
         }
     }

@@ -6,6 +6,9 @@ namespace noncegrid {
 /// A Digit of grid/frame.hpp, with its alphabet written out.
 struct DeviceDigit {
     unsigned radix;
+    /// A GPU has no instruction to divide. Below 2^31, n / radix is n · reciprocal >> reciprocal_bits.
+    unsigned reciprocal;
+    unsigned reciprocal_bits;
     unsigned word;
     unsigned shift;
     unsigned char symbols[256];

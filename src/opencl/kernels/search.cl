@@ -9,7 +9,7 @@ typedef struct {
 } SearchGrid;
 
 typedef struct {
-    uint radix, word, shift;
+    uint radix, reciprocal, reciprocal_bits, word, shift;
     uchar symbols[256];
 } DeviceDigit;
 
@@ -27,9 +27,10 @@ NONCEGRID_DEVICE void write_digits(__global const DeviceDigit* digits, uint coun
     }
 #pragma unroll 1
     for (uint i = 0; i < count; ++i) {
-        const Word symbol = (Word)digits[i].symbols[value % digits[i].radix] << digits[i].shift;
+        const uint higher = (uint)((ulong)value * digits[i].reciprocal >> digits[i].reciprocal_bits);
+        const Word symbol = (Word)digits[i].symbols[value - higher * digits[i].radix] << digits[i].shift;
         const uint place = digits[i].word;
-        value /= digits[i].radix;
+        value = higher;
         // Indexing by `place` would move the array from registers to memory.
 #pragma unroll
         for (uint word = 0; word < kDigitWords; ++word) {
