@@ -18,6 +18,9 @@ constexpr double kLeastHelperShare = 0.01;
 /// system paused one of them, the search would lose more time than all of them save.
 constexpr double kSlowHelperShare = 0.25;
 constexpr double kEndSeconds = 0.1;
+/// Opening a GPU and compiling a counter's kernels keep up to four threads busy, and these run slowly on a
+/// core that they share with a helper.
+constexpr std::size_t kCoresToStartAGpu = 6;
 
 /// A lease takes this share of the search's expected time, so that a quick answer never waits for a long one.
 constexpr double kLeaseShareOfSearch = 1.0 / 8;
@@ -236,8 +239,10 @@ void WorkerPool::reassess(SearchState& search) const {
     // A GPU's thread needs a core the moment a launch ends, and so does the thread in Search::wait. One
     // helper is parked for each of them.
     cores_to_spare += cores_to_spare > 0 ? 1 : 0;
-    // Until a GPU hashes, those cores open it and compile its kernel, and the helpers are all there is.
-    cores_to_spare = search.main_rate > 0 ? cores_to_spare : std::min(cores_to_spare, cores / 2);
+    // Until a GPU hashes it needs more, but the helpers are all there is.
+    if (cores_to_spare > 0 && search.main_rate == 0) {
+        cores_to_spare = std::min(std::max(cores_to_spare, kCoresToStartAGpu), cores / 2);
+    }
     std::size_t helpers = 0;
     search.working_members = 0;
     for (auto& [id, member] : search.members) {

@@ -134,11 +134,11 @@ TEST_F(SimulatedPool, KeepsUsefulHelpersButSparesACoreForTheGpuAndOneForItself) 
     EXPECT_EQ(leases_[3].size(), 3U);
 }
 
-TEST_F(SimulatedPool, SparesTwoCoresWhileTheGpuStarts) {
+TEST_F(SimulatedPool, SparesSixCoresWhileTheGpuStarts) {
     add_worker(8000);
-    add_helpers(6, 2000);
+    add_helpers(16, 2000);
     play_rounds(1);
-    EXPECT_EQ(std::ranges::count_if(leases_, [](const auto& entry) { return entry.first > 0; }), 4);
+    EXPECT_EQ(std::ranges::count_if(leases_, [](const auto& entry) { return entry.first > 0; }), 10);
 }
 
 TEST_F(SimulatedPool, KeepsALoneHelperAtWorkWhileTheGpuStarts) {
