@@ -80,6 +80,20 @@ void refuse_one_password_for_both_kinds(const Arguments& arguments, const std::v
     }
 }
 
+/// Where every server could use the cookie, it and a login say the same thing, and the command line's wins.
+bool prefers_login_to_cookie(const Arguments& arguments) {
+    const auto is_typed = [&](const char* name) {
+        return arguments.has(name) && !arguments.from_file.contains(name);
+    };
+    const bool is_login_typed =
+        std::ranges::any_of(std::array{"user", "password", "password-file", "userpass"}, is_typed);
+    if (is_login_typed == is_typed("cookie")) {
+        arguments.allow_one_of({"cookie", "user"});
+        arguments.allow_one_of({"cookie", "password", "password-file", "userpass"});
+    }
+    return is_login_typed;
+}
+
 void read_logins(const Arguments& arguments, std::vector<Server>& servers) {
     arguments.allow_one_of({"password", "password-file", "userpass"});
     arguments.allow_one_of({"user", "userpass"});
@@ -98,14 +112,20 @@ void read_logins(const Arguments& arguments, std::vector<Server>& servers) {
     auto cookies = each("cookie", parse_cookie_path);
     cookies.resize(servers.size());
 
-    bool is_login_used = false;
+    for (std::size_t i = 0; i < servers.size(); ++i) {
+        if (servers[i].kind == Server::Kind::node && !servers[i].url.user) {
+            servers[i].cookie_file = cookies[i];
+        }
+    }
+    const auto has_cookie = [](const Server& server) { return !server.cookie_file.empty(); };
+    const bool drops_cookies = std::ranges::all_of(servers, has_cookie) && prefers_login_to_cookie(arguments);
+
     for (std::size_t i = 0; i < servers.size(); ++i) {
         Server& server = servers[i];
-        if (server.kind == Server::Kind::node && !server.url.user && !cookies[i].empty()) {
-            server.cookie_file = cookies[i];
+        if (has_cookie(server) && !drops_cookies) {
             continue;
         }
-        is_login_used = true;
+        server.cookie_file.clear();
         if (server.kind == Server::Kind::pool && !server.url.user && users.empty()) {
             throw InputError(mention("user") + " is required for a pool");
         }
@@ -119,10 +139,6 @@ void read_logins(const Arguments& arguments, std::vector<Server>& servers) {
             throw InputError(fmt::format("{} and {} have at most {} bytes each", mention("user"),
                                          mention("password"), kLongestPassword));
         }
-    }
-    if (!is_login_used) {
-        arguments.allow_one_of({"cookie", "user"});
-        arguments.allow_one_of({"cookie", "password", "password-file", "userpass"});
     }
 }
 

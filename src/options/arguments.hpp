@@ -62,6 +62,8 @@ struct Arguments {
     std::set<std::string> given_whole;
     /// For an option that was repeated: the values after the first, which is in `values`.
     std::map<std::string, std::vector<std::string>> further_values;
+    /// The options that come from a job file or a configuration, and not from the command line.
+    std::set<std::string> from_file;
 
     bool has(const std::string& name) const { return values.contains(name); }
 

@@ -100,6 +100,18 @@ class ForANode(NodeTest):
         run.ends()
         self.assertEqual((self.node.blocks.qsize(), run.records("summary")[0]["rejected"]), (1, 0))
 
+    def test_the_command_line_chooses_between_a_cookie_and_a_login(self):
+        (self.folder / "cookie").write_text("its:word")
+        for filed, words, login in (
+            ('cookie = "cookie"', "-u me -p x", "me:x"),
+            ('cookie = "cookie"', "-O me:x", "me:x"),
+            ('user = "me"\npassword = "x"', "--cookie cookie", "its:word"),
+        ):
+            (self.folder / "miner.toml").write_text(filed)
+            self.node.login = login
+            self.mine_for_node("--config", "miner.toml", "--blocks", 1, login=words.split()).ends()
+        self.assertIn("can't be combined", self.mine_for_node(login=("-u", "me", "--cookie", "cookie")).ends(2).err)
+
     def test_a_first_failure_ends_the_run_with_its_reason(self):
         self.assertIn("refused the login", self.mine_for_node(login=("-u", "me", "-p", "wrong")).ends(3).err)
         self.assertIn("--cookie", self.mine_for_node(login=("--cookie", "missing")).ends(2).err)

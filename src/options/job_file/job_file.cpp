@@ -159,6 +159,7 @@ std::vector<std::string> merge_options(const JobFile& file, const Command& comma
             for (const std::string& value : values) {
                 arguments.add(option.name, value);
             }
+            arguments.from_file.insert(option.name);
         } else if (option.name == "userpass") {
             keep_rest_of_login(values, arguments);
         } else if (option.name == "best") {
