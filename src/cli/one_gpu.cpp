@@ -9,7 +9,10 @@ OptionGroup one_gpu_options() {
     return {"Hardware",
             {{"backend", takes::one_of(backend_names()), "What to hash on"},
              {"devices", takes::number(), "Which GPU (default: the first that works)"},
-             {"threads", takes::number(), "CPU threads (default: as many as can run)"}}};
+             {.name = "threads",
+              .value = takes::number(),
+              .help = "CPU threads (default: as many as can run)",
+              .short_name = 'j'}}};
 }
 
 Hardware read_one_gpu_hardware(const Arguments& arguments) {

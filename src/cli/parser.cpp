@@ -6,7 +6,6 @@
 #include <algorithm>
 
 #include "base/bytes.hpp"
-#include "base/numbers.hpp"
 #include "base/url.hpp"
 #include "cli/log.hpp"
 #include "cli/manual.hpp"
@@ -45,22 +44,27 @@ struct MaskedWords {
     std::vector<std::string> values;
 };
 
-MaskedWords mask_values(const std::vector<std::string>& words, const std::vector<Option>& options) {
-    const auto takes_value = [&](const std::string& word) {
-        return std::any_of(options.begin(), options.end(), [&](const Option& option) {
-            return !option.value.is_nothing() && is_called(option, word);
-        });
-    };
+MaskedWords mask_values(std::vector<std::string> words, const std::vector<Option>& options) {
     MaskedWords masked;
     auto word = words.begin();
-    for (; word != words.end() && *word != "--"; ++word) {
+    while (word != words.end() && *word != "--") {
         const std::string name = option_name_in(*word);
-        if (!takes_value(name) || (name == *word && word + 1 == words.end())) {
-            masked.words.push_back(*word);
+        const auto option =
+            std::ranges::find_if(options, [&](const Option& each) { return is_called(each, name); });
+        const bool is_flag = option != options.end() && option->value.is_nothing();
+        if (is_flag && name.size() == 2 && name != *word) {
+            // -cs stands for -c -s.
+            masked.words.push_back(name);
+            word->erase(1, 1);
             continue;
         }
-        masked.words.insert(masked.words.end(), {name, std::to_string(masked.values.size())});
-        masked.values.push_back(name == *word ? *++word : word->substr(value_offset(name)));
+        if (option == options.end() || is_flag || (name == *word && word + 1 == words.end())) {
+            masked.words.push_back(*word);
+        } else {
+            masked.words.insert(masked.words.end(), {name, std::to_string(masked.values.size())});
+            masked.values.push_back(name == *word ? *++word : word->substr(value_offset(name)));
+        }
+        ++word;
     }
     masked.words.insert(masked.words.end(), word, words.end());
     std::reverse(masked.words.begin(), masked.words.end());
@@ -141,9 +145,7 @@ std::optional<Arguments> parse_options(const Invocation& invocation) {
             throw InputError("--" + option.name + " is given more than once");
         }
         for (const std::string& place : given) {
-            arguments.add(option.name, option.value.is_nothing()
-                                           ? ""
-                                           : masked.values.at(parse_number(place, 0, masked.values.size())));
+            arguments.add(option.name, option.value.is_nothing() ? "" : masked.values.at(std::stoul(place)));
         }
     }
     collect_inputs(arguments, app.remaining(), invocation);

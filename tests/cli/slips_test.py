@@ -79,6 +79,7 @@ class Warnings(unittest.TestCase):
     def test_a_refusal_names_the_slip_behind_it(self):
         for words, pattern in (
             ([*EASY, "--chars", "a-zq"], "--chars: the byte 'q' appears twice"),
+            ([*EASY, "--chars", "hex"], "--chars: .*--alphabet hex.*--chars-hex 686578"),
             ([*EASY, "--chars", "aé"], "--chars: .*several bytes.*--chars-hex"),
             (["verify", "text", "--prefixes", "-", "--nonce", 1, "--best"], "--prefixes is for many results"),
             (["search", "text", "--target", 2**240], f"--below {2**240} .*--target 0x{2**240} "),

@@ -24,7 +24,7 @@ JOBS = [
     {"scheme": "createx3", "caller": ALICE},
     {"scheme": "createx3", "caller": "anyone", "chain_id": "1"},
     {"scheme": "create3-factory", "caller": ALICE},
-    {"scheme": "safe", "initializer": "0x" + "5a" * 300, "init_code": CODE},
+    {"scheme": "safe", "deployer": ALICE, "initializer": "0x" + "5a" * 300, "init_code": CODE},
     BOUND,
 ]
 COUNT = 4000

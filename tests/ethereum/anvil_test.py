@@ -165,7 +165,10 @@ class SafeWallets(OnAnvil):
             "init_code_file": self.artifact("SafeProxy"),
             "constructor_args": self.contracts["Safe"][2:].zfill(64),
         }
+        own_singleton = self.contracts["copy"] = "0x" + "5a" * 20
+        self.copy_code(self.contracts["Safe"], own_singleton)
         for threshold, choice, singleton in (
+            (1, by_hand | {"constructor_args": own_singleton[2:].zfill(64)}, "copy"),
             (2, {}, "Safe"),
             (2, {"singleton": "safe-l2"}, "SafeL2"),
             (1, by_hand, "Safe"),

@@ -20,6 +20,8 @@ from ethereum_support import (
 )
 
 ZEROS = "0x" + "00" * 32
+OLDER_SAFE_FACTORY = "0x4e1dcf7ad4e460cfd30791ccc4f9c8a4f820ec67"
+SAFE_CODE_HASH = "9dd695a8d96e2c0f6ede304e13cc2efe754fa353b7389a23340c9317113bc975"
 PLACEHOLDER = "__$" + "5c" * 17 + "$__"
 LIBRARY = {"src/Math.sol": {"WideMath": [{"start": 1, "length": 20}]}}
 
@@ -169,9 +171,13 @@ class Options(InputTest):
             f"--owners {ALICE} --caller {BOB}": "--caller.*any caller",
             f"--owners {ALICE} --initializer 00": "can't be combined",
             f"--owners {ALICE} --scheme create2": "--owners.*--scheme safe",
-            f"--owners {ALICE} --deployer 4e1dcf7ad4e460cfd30791ccc4f9c8a4f820ec67": "Safe 1.4.1.*Safe 1.5.0",
+            f"--owners {ALICE} --deployer {OLDER_SAFE_FACTORY}": "Safe 1.4.1.*Safe 1.5.0",
             f"--owners {ALICE} --init-code 0064736f6c634300081c0033": "singleton's address",
+            f"--owners {ALICE} --init-code {CODE}": "--init-code: .*Safe 1.5.0 deploys",
+            f"--owners {ALICE} --init-code-hash {'5a' * 32}": "--init-code-hash: .*Safe 1.5.0 deploys",
+            f"--initializer {ZEROS}00000000 -d {OLDER_SAFE_FACTORY} --init-code-hash {SAFE_CODE_HASH}": "1.4.1 deploys",
             f"--initializer {ZEROS}": "not its hash",
+            f"--init-code-hash {ALICE[2:].zfill(64)}": "an address or a number",
             "--init-code 00 --init-code-hash 00": "can't be combined",
             "--init-code-hash " + "60" * 33: "64 hex digits.*use --init-code",
             "--init-code 00 --caller 0x1234": "--caller.*40 hex digits",
@@ -227,7 +233,7 @@ class Options(InputTest):
             {"scheme": "createx2", "deployer": CREATEX, "init_code": CODE},
             {"scheme": "createx3", "deployer": CREATEX, "caller": ALICE},
             {"scheme": "create3-factory", "deployer": CREATE3_FACTORY, "caller": ALICE},
-            {"scheme": "safe", "deployer": SAFE_FACTORY, "initializer": "0x" + "11" * 99, "init_code": CODE},
+            {"scheme": "safe", "deployer": OLDER_SAFE_FACTORY, "initializer": "0x" + "11" * 99, "init_code": CODE},
         ):
             ((salt, address),) = self.search({key: job[key] for key in job if key != "scheme"}, "--zero-bits", 4)
             self.assertEqual([address], by_ethers(job, [salt]))
@@ -265,6 +271,24 @@ class Options(InputTest):
         self.assertEqual((found["factory"], found["calldata"]), (SAFE_FACTORY, want))
         self.assertRegex(done.stderr, f"Safe 1.5.0.*cast send {SAFE_FACTORY} .* {' '.join(call)}\n")
         self.assertIn(f"{initializer} SALT\n", self.log(job, "--solutions", 2))
+
+    def test_a_flag_may_share_a_word_with_the_next_letter(self):
+        apart = self.search(PLAIN, "-e", "Ab", "-c", "-s", "0")
+        self.assertRegex(apart[0][1], "^0x0.*Ab$")
+        for words in (["-cs", "0"], ["-cs0"]):
+            self.assertEqual(self.search(PLAIN, "-e", "Ab", *words), apart)
+
+    def test_verify_takes_the_options_of_a_search_for_records(self):
+        words = [*options(PLAIN), "--best", "--rank", "zero-bytes", "--zero-bytes", 1]
+        found = self.noncegrid("search", *words, "--count", 1000).stdout
+        self.noncegrid("verify", *words, "--each", "-", stdin=found)
+        self.noncegrid("verify", *words, "--salt", ZEROS, status=1)
+
+    def test_an_initializer_replaces_a_job_files_owners(self):
+        (self.folder / "job.toml").write_text(f'puzzle = "create2"\nowners = "{ALICE},{BOB}"\nthreshold = 2\n')
+        words = ["--initializer", "11" * 99, "--zero-bits", 4]
+        done = self.noncegrid("search", "--config", "job.toml", *words)
+        self.assertEqual(done.stdout, self.noncegrid("search", "create2", *words).stdout)
 
     def test_a_long_pattern_is_not_taken_for_a_known_digest(self):
         done = self.noncegrid("search", *options(PLAIN), "--starts-with", "c0ffee" * 2, "--count", 100, status=1)

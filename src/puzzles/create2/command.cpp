@@ -115,7 +115,7 @@ PuzzleCommand create2_command() {
     const OptionGroup scripts{
         "Scripts",
         {{"abi", takes::nothing(),
-          "Print the salt and the address as one hex value, which vm.ffi and abi.decode read as (bytes32, "
+          "Print each salt and its address as one hex value, which vm.ffi and abi.decode read as (bytes32, "
           "address)"},
          {"no-random", takes::nothing(),
           "As in cast create2. It changes nothing: salts always count from 0"}}};
@@ -124,13 +124,15 @@ PuzzleCommand create2_command() {
         {{"salt", takes::hex(), "The salt to check: all 64 hex digits"},
          {"abi", takes::nothing(),
           "The lines of " + mention("each") + " are as a search with this option prints them"}}};
+    OptionGroup judged = search_target_options();
+    judged.options.back().help = "Accept any address that meets the other targets";
     return {.name = "create2",
             .summary = "The salt that gives an Ethereum contract, hook or Safe a chosen address",
             .groups = {factory_options(), init_code_options(), address_targets(search_target_options()),
                        safe_options(), scripts},
             .example = "--init-code 0x60016000f3 --starts-with c0de",
             .make = make_create2,
-            .verify_groups = {factory_options(), init_code_options(), salt, address_targets(target_options()),
+            .verify_groups = {factory_options(), init_code_options(), salt, address_targets(judged),
                               safe_options()},
             .verify_example = "--init-code 0x60016000f3 --salt 0x" + std::string(2 * kEthereumWordBytes, '0'),
             .verify = verify_create2,

@@ -118,8 +118,9 @@ Bytes parse_chain_id(const std::string& text) {
     return *id;
 }
 
-/// Sets the code's hash and, for a Safe, the singleton that the code ends with.
-void read_code(const Arguments& arguments, Deployment& deployment) {
+/// Sets the code's hash and, for a Safe, the singleton that the code ends with. Returns the code, if that was
+/// given.
+Bytes read_code(const Arguments& arguments, Deployment& deployment) {
     arguments.allow_one_of({"init-code", "init-code-file", "init-code-hash"});
     if (arguments.has("init-code-hash") && arguments.has("constructor-args")) {
         throw InputError(fmt::format("{} can't be appended to a hash; give the code, or let {} cover both",
@@ -127,7 +128,7 @@ void read_code(const Arguments& arguments, Deployment& deployment) {
     }
     if (const auto hash = arguments.read("init-code-hash", parse_init_code_hash)) {
         deployment.code_hash = *hash;
-        return;
+        return {};
     }
     const auto from_file = arguments.read("init-code-file", [](const std::string& path) {
         const std::string text = read_text_file(path, kMaxInitCodeFileBytes);
@@ -139,7 +140,7 @@ void read_code(const Arguments& arguments, Deployment& deployment) {
                                      mention("init-code-file"), mention("init-code-hash")));
     }
     const Bytes given = arguments.read("constructor-args", parse_hex).value_or("");
-    const Bytes code = naming(mention("constructor-args"), [&] { return creation->with_arguments(given); });
+    Bytes code = naming(mention("constructor-args"), [&] { return creation->with_arguments(given); });
     if (code.size() > kMostInitCodeOnEthereum) {
         arguments.notify(Severity::warning,
                          fmt::format("the init code has {} bytes, but on Ethereum EIP-3860 allows only {}",
@@ -155,6 +156,7 @@ void read_code(const Arguments& arguments, Deployment& deployment) {
                              ": a Safe proxy's code is followed by its singleton's address, as 32 bytes");
         }
     }
+    return code;
 }
 
 Bytes read_initializer(const Arguments& arguments) {
@@ -186,15 +188,18 @@ void read_safe(const Arguments& arguments, Deployment& deployment) {
     const auto factory = known_factories_at(deployment.deployer);
     const bool takes_defaults =
         !has_code(arguments) || (arguments.has("owners") && !arguments.has("fallback-handler"));
-    if (takes_defaults && !factory.empty() && deployment.deployer != default_deployer(deployment.scheme)) {
+    const bool is_current_factory = deployment.deployer == default_deployer(deployment.scheme);
+    if (takes_defaults && !factory.empty() && !is_current_factory) {
         throw InputError(fmt::format(
             "{}: this is {}, but the defaults are those of Safe {}; give its proxy's code, and {} or {}",
             mention("deployer"), factory[0].name, kSafeRelease, mention("fallback-handler"),
             mention("initializer")));
     }
+    const std::string code_option = first_given(arguments, init_code_options());
+    bool is_current_code = false;
     if (has_code(arguments)) {
-        arguments.allow_one_of({"singleton", first_given(arguments, init_code_options())});
-        read_code(arguments, deployment);
+        arguments.allow_one_of({"singleton", code_option});
+        is_current_code = is_safe_proxy_code(read_code(arguments, deployment));
     } else {
         deployment.code_hash = parse_hex(
             arguments.read("singleton", parse_safe_singleton).value_or(kSafeSingletons[0]).proxy_code_hash);
@@ -202,7 +207,15 @@ void read_safe(const Arguments& arguments, Deployment& deployment) {
     for (const SafeSingleton& known : kSafeSingletons) {
         if (to_hex(deployment.code_hash) == known.proxy_code_hash) {
             deployment.singleton = parse_hex(known.address);
+            is_current_code = true;
         }
+    }
+    // A Safe factory has its proxy's code built in.
+    if (!factory.empty() && is_current_code != is_current_factory) {
+        throw InputError(
+            fmt::format("{}: this is not known as the code that {} deploys; give that code itself, or its "
+                        "own factory as {}",
+                        mention(code_option), factory[0].name, mention("deployer")));
     }
 }
 
@@ -244,12 +257,19 @@ OptionGroup init_code_options() {
 
 OptionGroup safe_options() {
     return {fmt::format("Safe wallet (the defaults are those of Safe {})", kSafeRelease),
-            {{"owners", takes::hex().called("ADDRESS").joined_by(","),
-              "The wallet's owners, with commas. Their order changes the address"},
+            {{"owners",
+              takes::hex().called("ADDRESS").joined_by(","),
+              "The wallet's owners, with commas. Their order changes the address",
+              "",
+              {"initializer"}},
              {"threshold", takes::number(), "How many of them must sign"},
              {"fallback-handler", takes::hex().called("ADDRESS"),
               "The contract that answers calls which the wallet itself does not know"},
-             {"initializer", takes::hex(), "The whole call of setup, in place of those three"},
+             {"initializer",
+              takes::hex(),
+              "The whole call of setup, in place of those three",
+              "",
+              {"owners", "threshold", "fallback-handler"}},
              {"singleton", takes::one_of({"safe", "safe-l2"}),
               "The shared code that the wallet runs (safe-l2 also logs each transaction)"}}};
 }

@@ -34,6 +34,12 @@ SafeSingleton parse_safe_singleton(std::string_view name) {
     return *found;
 }
 
+bool is_safe_proxy_code(ByteView code) {
+    const SafeSingleton& known = kSafeSingletons[0];
+    const Bytes creation(code.substr(0, code.size() - std::min(code.size(), kEthereumWordBytes)));
+    return to_hex(ethereum_hash(creation + abi_word(parse_hex(known.address)))) == known.proxy_code_hash;
+}
+
 std::vector<Bytes> parse_safe_owners(std::string_view text) {
     std::vector<Bytes> owners;
     for (const std::string& item : split_list(text)) {

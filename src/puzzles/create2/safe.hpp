@@ -31,6 +31,9 @@ inline constexpr SafeSingleton kSafeSingletons[] = {
 /// Throws InputError for an unknown name.
 SafeSingleton parse_safe_singleton(std::string_view name);
 
+/// Whether this is the proxy's init code of kSafeRelease, with any singleton.
+bool is_safe_proxy_code(ByteView code);
+
 /// Reads addresses with commas. Throws InputError for a list that Safe would refuse.
 std::vector<Bytes> parse_safe_owners(std::string_view text);
 
