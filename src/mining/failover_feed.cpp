@@ -24,8 +24,9 @@ constexpr Seconds kPatienceAfterLoss{0.5};
 /// A server that was left for a better one stays connected for this long, to take its last shares.
 constexpr Seconds kFarewell{2};
 /// A server that gives work but does not take what is found may not displace a working one for a while. That
-/// hold-off doubles from the shortest to the longest.
-constexpr Seconds kShortestHoldOff{60};
+/// hold-off doubles from the shortest to the longest. The first is brief, since a fast miner fills even a
+/// moment's fault with rejections.
+constexpr Seconds kShortestHoldOff = kLongestRound;
 constexpr Seconds kLongestHoldOff{30 * 60};
 /// A trouble that has come more often than this in a row is only in the debug log.
 constexpr unsigned kMostRepeatsShown = 5;

@@ -63,7 +63,7 @@ class BrokenServers(PoolTest, NodeTest):
                 run = self.mine("-o", url_of(first), "-o", url_of(spare), *LOGIN)
                 moves_to_first = "mining for the pool at " + url_of(first).removeprefix("stratum+tcp://")
                 waste(self.serving(first, "a"))
-                run.reaches("a hold-off", lambda run=run: "any server that works comes before" in run.err)
+                run.reaches("a hold-off", lambda run=run: "for 14 s, any server that works comes" in run.err)
                 working = self.serving(spare, "b", TOO_HARD)
                 catch_up(working)
                 broken = self.serving(first, "c")
