@@ -39,7 +39,7 @@ Launch typical_launch(const Request& request, double expected_hashes, const Laun
     const auto frame = cache.frame(messages, 0, range.head(to_count(reach)).last, policy.split);
     range.first = std::max(range.first, frame->segment.indices.first);
 
-    const double hashes = policy.launch_blocks / frame->cost() / static_cast<double>(group.size());
+    const double hashes = launch_hashes(*frame, policy) / static_cast<double>(group.size());
 
     // If the range starts within a row of the grid, its first step only reaches that row's end. Skip it.
     Range step = next_step(*frame, range, static_cast<double>(frame->low().size), policy);

@@ -11,6 +11,12 @@
 
 namespace noncegrid {
 
+double launch_hashes(const Frame& frame, const LaunchPolicy& policy) {
+    const double hashes = policy.launch_blocks / frame.cost();
+    const double column = policy.row_multiple / 2.0 * frame.low().size;
+    return !frame.x_is_low && hashes < column && 2 * hashes >= column ? column : hashes;
+}
+
 Range next_step(const Frame& frame, Range range, double hashes, const LaunchPolicy& policy) {
     const Index row = frame.low().size;
     const Index area = row * frame.high().size;
@@ -113,8 +119,8 @@ private:
         const auto frame = backend_.cache_->frame(messages_, first, rest.first, policy_.split);
         // Asked anew, since an executor may size launches by the time that the last ones took. A caller that
         // wants hits as they come gets them sooner from shorter launches.
-        const double blocks = latest_policy().launch_blocks / (lease_.on_hits ? 4 : 1);
-        const double hashes = std::min(blocks / frame->cost(), step_limit_);
+        const double hashes =
+            std::min(launch_hashes(*frame, latest_policy()) / (lease_.on_hits ? 4 : 1), step_limit_);
         return next_step(*frame, rest, hashes / static_cast<double>(lease_.messages.size()), policy_);
     }
 

@@ -28,6 +28,10 @@ private:
     std::set<std::uint64_t> proven_;
 };
 
+/// The hashes of a full launch. Where that would be a little short of rows for one column of a GPU's threads,
+/// it is up to twice the policy's size.
+double launch_hashes(const Frame& frame, const LaunchPolicy& policy);
+
 /// The part of `range` to hash next: about `hashes` of its first indices. It ends with a whole row of the
 /// grid if it is long enough for one, and stops where the nonce's length or its fixed digits change.
 Range next_step(const Frame& frame, Range range, double hashes, const LaunchPolicy& policy);

@@ -53,6 +53,17 @@ TEST(Geometry, FullSizedLaunchesTileTheirRangeAndFitTheDevice) {
     }
 }
 
+TEST(Geometry, ALaunchOfLongRowsStillFillsAColumnOfThreads) {
+    const LaunchPolicy policy = gpu_launch_policy({});
+    const Index start = 1'000'000'000'000;
+    // The counter's last six digits lie in the second block.
+    const auto messages =
+        test::one_message(HashKind::sha512, Bytes(121, 'p'), NonceSpace::counter(Alphabet::named("digits")));
+    const Frame frame = make_frame(*messages, 0, start, policy.split);
+    EXPECT_TRUE(next_step(frame, {start, 2 * start}, launch_hashes(frame, policy), policy).size() ==
+                512'000'000);
+}
+
 TEST(Frame, AFreeLengthSharesTheScheduleAfterAnyPrefix) {
     for (const char* name : {"digits", "hex", "lower", "alnum", "base64", "printable"}) {
         for (std::size_t size = 0; size < 130; ++size) {
