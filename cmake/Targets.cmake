@@ -14,7 +14,7 @@ endif()
 if(NOT DEFINED CMAKE_UNITY_BUILD)
     set(CMAKE_UNITY_BUILD ON)
 endif()
-set(CMAKE_UNITY_BUILD_BATCH_SIZE 16)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
 function(noncegrid_configure target)
     # Test builds check the invariants.
@@ -48,4 +48,8 @@ function(noncegrid_library name)
     add_library(noncegrid_${name} STATIC ${sources})
     noncegrid_configure(noncegrid_${name})
     target_link_libraries(noncegrid_${name} PUBLIC ${ARGN})
+    # The tests spend most of their time in these, which are small.
+    if(NONCEGRID_SANITIZE AND name MATCHES "^(base|hashes|job|verify|codegen|grid|cpu|gpu|batch)$")
+        target_compile_options(noncegrid_${name} PRIVATE -O1)
+    endif()
 endfunction()
