@@ -15,6 +15,7 @@
 #include "cli/parser.hpp"
 #include "cli/signals.hpp"
 #include "gpu/compiler.hpp"
+#include "opencl/survey.hpp"
 
 namespace noncegrid::cli {
 namespace {
@@ -79,8 +80,7 @@ int main(int argc, char** argv) {
     noncegrid::cli::share_one_heap_if_addresses_are_limited();
     // PoCL, an OpenCL driver for CPUs, would compile each kernel again for each size of launch.
     setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", /*overwrite=*/0);
-    // It also adds this variable as it starts, which could move the environment under another thread.
-    setenv("HWLOC_PLUGINS_PATH", "/dev/null", /*overwrite=*/0);
+    noncegrid::opencl::forestall_pocl();
     // Both become errors from write(), so that a checkpoint is still saved.
     std::signal(SIGPIPE, SIG_IGN);
     std::signal(SIGXFSZ, SIG_IGN);

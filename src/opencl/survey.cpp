@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <map>
@@ -261,8 +262,13 @@ Survey with_each_card_once(Survey all) {
 }  // namespace
 
 Survey survey(bool with_nvidia, Seconds patience) {
+    const std::set<std::string> drivers = installed_drivers();
+    if (std::ranges::any_of(drivers,
+                            [](const std::string& file) { return file.find("pocl") != file.npos; })) {
+        forestall_pocl();
+    }
     std::map<std::string, Question> questions;
-    for (const std::string& file : installed_drivers()) {
+    for (const std::string& file : drivers) {
         if (with_nvidia || file.find("libnvidia-opencl") == std::string::npos) {
             questions.emplace(file, ask_once(file, false));
         }
@@ -286,6 +292,10 @@ Survey survey(bool with_nvidia, Seconds patience) {
         }
     }
     return with_each_card_once(std::move(all));
+}
+
+void forestall_pocl() {
+    setenv("HWLOC_PLUGINS_PATH", "/dev/null", /*overwrite=*/0);
 }
 
 bool may_have_gpu() {

@@ -27,6 +27,11 @@ struct Survey {
 /// can be passed over.
 Survey survey(bool with_nvidia = true, Seconds patience = Seconds(10));
 
+/// PoCL, a driver for CPUs, adds a variable to the environment as it starts. That may move the environment,
+/// and crash another driver that is reading it. This adds the variable first. `survey` calls it; before any
+/// thread is safer still.
+void forestall_pocl();
+
 /// False if a survey could find no GPU, so that it is not worth loading the drivers.
 bool may_have_gpu();
 
