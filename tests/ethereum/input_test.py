@@ -177,7 +177,6 @@ class Options(InputTest):
             f"--owners {ALICE} --init-code-hash {'5a' * 32}": "--init-code-hash: .*Safe 1.5.0 deploys",
             f"--initializer {ZEROS}00000000 -d {OLDER_SAFE_FACTORY} --init-code-hash {SAFE_CODE_HASH}": "1.4.1 deploys",
             f"--initializer {ZEROS}": "not its hash",
-            f"--init-code-hash {ALICE[2:].zfill(64)}": "an address or a number",
             "--init-code 00 --init-code-hash 00": "can't be combined",
             "--init-code-hash " + "60" * 33: "64 hex digits.*use --init-code",
             "--init-code 00 --caller 0x1234": "--caller.*40 hex digits",

@@ -197,10 +197,6 @@ Bytes parse_init_code_hash(std::string_view text) {
         throw InputError("this is the hash of no bytes at all; for empty code give " +
                          mention("init-code", "0x"));
     }
-    if (hash == abi_word(hash.substr(kEthereumWordBytes - kAddressBytes))) {
-        throw InputError(
-            "with so many zeros at its start, this is an address or a number, and no code's hash");
-    }
     if (to_hex(hash) == kProxyCodeHash) {
         throw InputError(
             "this is the hash of CREATE3's proxy, so the address would be the proxy's and not your "
