@@ -204,7 +204,7 @@ std::string amount_in_words(double amount) {
 }
 
 std::string counted(Index count, std::string_view noun) {
-    return fmt::format("{} {}{}", to_decimal(count), noun, count == 1 ? "" : "s");
+    return to_decimal(count).append(1, ' ').append(noun).append(count == 1 ? "" : "s");
 }
 
 std::string format_rate(double hashes_per_second) {

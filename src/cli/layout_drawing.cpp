@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "base/numbers.hpp"
+
 namespace noncegrid::cli {
 namespace {
 
@@ -11,9 +13,9 @@ constexpr std::size_t kDrawnBytesPerGroup = 16;
 }  // namespace
 
 std::string draw_layout(const Layout& layout, std::size_t block_bytes) {
-    std::string drawing = layout.blocks_before > 0
-                              ? fmt::format("  ({} blocks of prefix, hashed once)\n", layout.blocks_before)
-                              : "";
+    std::string drawing = layout.blocks_before > 0 ? fmt::format("  ({} of prefix, hashed once)\n",
+                                                                 counted(layout.blocks_before, "block"))
+                                                   : "";
     for (std::size_t first = 0; first < layout.roles.size(); first += block_bytes) {
         const std::size_t block = layout.blocks_before + first / block_bytes;
         const Bytes bytes = layout.roles.substr(first, block_bytes);

@@ -6,6 +6,7 @@
 #include "api/calls.hpp"
 #include "api/plan.hpp"
 #include "api/run_options.hpp"
+#include "base/numbers.hpp"
 #include "cli/commands.hpp"
 #include "cli/layout_drawing.hpp"
 #include "cli/log.hpp"
@@ -61,7 +62,7 @@ std::string plan_in_words(const Plan& whole) {
     const std::uint64_t threads =
         std::uint64_t{geometry.grid.x} * geometry.grid.y * thread_count(geometry.block);
     const auto digits = [](const Axis& axis) {
-        return fmt::format("{} values in {} bytes", axis.size, axis.digits.size());
+        return fmt::format("{} values in {}", axis.size, counted(axis.digits.size(), "byte"));
     };
 
     std::string text;
@@ -71,7 +72,7 @@ std::string plan_in_words(const Plan& whole) {
     row("Message", fmt::format("{} of {} bytes{}", traits(frame.hash).name,
                                frame.prefix_bytes + nonce_bytes + job.messages.suffix.size(),
                                job.messages.space(0).is_counter()
-                                   ? fmt::format(", once the counter has {} digits", nonce_bytes)
+                                   ? ", once the counter has " + counted(nonce_bytes, "digit")
                                    : ""));
     for (const Link& link : job.messages.chain) {
         row("Then", fmt::format("{} of {} bytes, {} of them from the last digest", traits(frame.hash).name,

@@ -39,7 +39,7 @@ std::string hash_in_brief(const Digest& hash, const Target& target) {
     }
     if (!demands.needs_sieve() &&
         filter == Target::leading_zeros(hash.size(), filter.mask.count_ones()).implied_filter()) {
-        return fmt::format("{} bits", hash.leading_zero_bits());
+        return counted(hash.leading_zero_bits(), "bit");
     }
     return hash.hex().substr(0, 16) + "..";
 }
@@ -119,7 +119,7 @@ void ProgressDisplay::announce_record(const Digest& hash, bool is_from_earlier_r
                           : "";
     const std::string score = request_.job->target.demands().ranking == Ranking::zero_bytes
                                   ? counted(hash.zero_bytes(), "zero byte")
-                                  : fmt::format("{} zero bits", hash.leading_zero_bits());
+                                  : counted(hash.leading_zero_bits(), "zero bit");
     log(Severity::info, fmt::format("record: {} {}{}", score, when, next));
 }
 

@@ -44,7 +44,7 @@ std::string best_in_words(const Attempt& best, bool by_zero_bytes) {
     const bool is_text = is_utf8(best.nonce) && printable(best.nonce) == best.nonce;
     return fmt::format("{} at index {}, with {}; nonce {}", best.hash.hex(), to_decimal(best.hit.index),
                        by_zero_bytes ? counted(best.hash.zero_bytes(), "zero byte")
-                                     : fmt::format("{} zero bits", best.hash.leading_zero_bits()),
+                                     : counted(best.hash.leading_zero_bits(), "zero bit"),
                        is_text ? best.nonce : to_hex(best.nonce) + " in hex");
 }
 

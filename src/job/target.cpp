@@ -226,7 +226,7 @@ std::optional<Place> Target::unmatched_place(const Digest& digest, std::string_v
 
 bool Target::wins_in_some_case(const Digest& digest) const {
     // The automaton only saves time: it turns most hashes away before each pattern is tried on its own.
-    return meets_bits(digest) && digest.zero_bytes() >= demands_.zero_bytes &&
+    return meets_bits(digest) && (demands_.zero_bytes == 0 || digest.zero_bytes() >= demands_.zero_bytes) &&
            (!lists_ || lists_->passes(digest)) && !unmatched_place(digest, {});
 }
 

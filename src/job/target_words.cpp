@@ -40,9 +40,10 @@ std::string Target::why_not(const Digest& digest, std::string_view spelled) cons
         if (!is_leading_zeros() && !is_trailing_zeros()) {
             return "the hash does not match the target: " + describe_bits();
         }
-        return fmt::format("the hash has {} {} zero bits; {} are required",
-                           is_leading_zeros() ? digest.leading_zero_bits() : trailing_zero_bits(digest),
-                           is_leading_zeros() ? "leading" : "trailing", easing_order_.size());
+        return fmt::format("the hash has {}; {} {} required",
+                           is_leading_zeros() ? counted(digest.leading_zero_bits(), "leading zero bit")
+                                              : counted(trailing_zero_bits(digest), "trailing zero bit"),
+                           easing_order_.size(), easing_order_.size() == 1 ? "is" : "are");
     }
     if (digest.zero_bytes() < demands_.zero_bytes) {
         return fmt::format("the hash has {}; the target is {}", counted(digest.zero_bytes(), "zero byte"),
@@ -64,10 +65,10 @@ std::string Target::why_it_wins(const Digest& digest) const {
         return describe();
     }
     if (is_leading_zeros()) {
-        return fmt::format("{} zero bits", digest.leading_zero_bits());
+        return counted(digest.leading_zero_bits(), "zero bit");
     }
     if (is_trailing_zeros()) {
-        return fmt::format("{} trailing zero bits", trailing_zero_bits(digest));
+        return counted(trailing_zero_bits(digest), "trailing zero bit");
     }
     return "matches " + describe();
 }
@@ -87,17 +88,18 @@ std::string Target::describe() const {
         }
     }
     if (demands_.counts_zero_bytes()) {
-        parts.push_back("at least " + counted(demands_.zero_bytes, "zero byte"));
+        parts.push_back(demands_.zero_bytes == 0 ? "any number of zero bytes"
+                                                 : "at least " + counted(demands_.zero_bytes, "zero byte"));
     }
     return fmt::format("{}", fmt::join(parts, ", and "));
 }
 
 std::string Target::describe_bits() const {
     if (is_leading_zeros()) {
-        return fmt::format("{} leading zero bits", easing_order_.size());
+        return counted(easing_order_.size(), "leading zero bit");
     }
     if (is_trailing_zeros()) {
-        return fmt::format("{} trailing zero bits", easing_order_.size());
+        return counted(easing_order_.size(), "trailing zero bit");
     }
     const std::string& letters = demands_.letter_case;
     const std::string mask = demands_.bits.mask.hex();

@@ -165,12 +165,12 @@ Stamp parse_stamp(const std::string& text, sys_seconds now) {
 std::string why_stamp_fails(const Stamp& stamp, unsigned zero_bits, const StampDemands& demands,
                             sys_seconds now) {
     if (zero_bits < stamp.claimed_bits) {
-        return fmt::format("the stamp claims {} zero bits, and its hash has {}", stamp.claimed_bits,
-                           zero_bits);
+        return fmt::format("the stamp claims {}, and its hash has {}",
+                           counted(stamp.claimed_bits, "zero bit"), zero_bits);
     }
     if (stamp.claimed_bits < demands.zero_bits) {
-        return fmt::format("the stamp is worth the {} bits that it claims, not the {} that {} demands",
-                           stamp.claimed_bits, demands.zero_bits, mention("zero-bits"));
+        return fmt::format("the stamp is worth the {} that it claims, not the {} that {} demands",
+                           counted(stamp.claimed_bits, "bit"), demands.zero_bits, mention("zero-bits"));
     }
     if (demands.resource && lower_case(trim(*demands.resource)) != lower_case(stamp.resource)) {
         return fmt::format("the stamp is for {}, not {}", quote(stamp.resource), quote(*demands.resource));

@@ -16,6 +16,7 @@
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/json.hpp"
+#include "base/numbers.hpp"
 #include "puzzles/puzzle_command.hpp"
 
 namespace noncegrid {
@@ -194,17 +195,17 @@ std::string why_event_fails(const Json& object, const NostrEvent& event, const D
     }
     const std::optional<unsigned> committed = committed_bits(event);
     if (committed && id.leading_zero_bits() < *committed) {
-        return fmt::format("the event commits to {} zero bits, and its id has {}", *committed,
+        return fmt::format("the event commits to {}, and its id has {}", counted(*committed, "zero bit"),
                            id.leading_zero_bits());
     }
     if (committed.value_or(0) >= zero_bits) {
         return {};
     }
-    return fmt::format("{}, not the {} that {} demands",
-                       committed
-                           ? fmt::format("the event is worth the {} bits that it commits to", *committed)
-                           : "the event has no nonce tag that commits to a target, so it is worth 0 bits",
-                       zero_bits, mention("zero-bits"));
+    return fmt::format(
+        "{}, not the {} that {} demands",
+        committed ? fmt::format("the event is worth the {} that it commits to", counted(*committed, "bit"))
+                  : "the event has no nonce tag that commits to a target, so it is worth 0 bits",
+        zero_bits, mention("zero-bits"));
 }
 
 }  // namespace

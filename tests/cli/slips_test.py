@@ -164,7 +164,8 @@ class AsTyped(unittest.TestCase):
                     shown += os.read(reader, 4096)
                 os.close(terminal)
                 os.close(reader)
-                self.assertEqual([int(n) for n in re.findall(rb"record: (\d+) zero bits " + when, shown)], bits)
+                scores = [b"1 zero bit" if n == 1 else b"%d zero bits" % n for n in bits]
+                self.assertEqual(re.findall(rb"record: (\d+ zero \w+) " + when, shown), scores)
 
 
 class EveryLength(unittest.TestCase):

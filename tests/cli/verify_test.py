@@ -30,6 +30,8 @@ class OneResult(unittest.TestCase):
     def test_best_accepts_any_nonce_and_a_missing_target_suggests_it(self):
         job = ["verify", "text", "--prefix", "abc", "--nonce", 1010]
         self.assertEqual(run(*job, "--best").stdout, f"valid\t{sha256('abc1010')}\t10 zero bits\n")
+        one = next(n for n in range(99) if sha256(f"abc{n}")[0] in "4567")
+        self.assertRegex(run("verify", "text", "--prefix", "abc", "--nonce", one, "--best").stdout, r"\t1 zero bit\n")
         self.assertEqual(run(*job, "--best", "--zero-bits", 11).returncode, 1)
         self.assertRegex(run(*job).stderr, "a target is required.*--best")
 
