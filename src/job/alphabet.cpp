@@ -1,5 +1,7 @@
 #include "job/alphabet.hpp"
 
+#include <fmt/ranges.h>
+
 #include <bitset>
 
 #include "base/error.hpp"
@@ -13,6 +15,22 @@ Bytes byte_run(unsigned first, unsigned last) {
         run += static_cast<char>(byte);
     }
     return run;
+}
+
+std::vector<std::pair<std::string, Bytes>> named_alphabets() {
+    const Bytes digits = byte_run('0', '9');
+    const Bytes upper = byte_run('A', 'Z');
+    const Bytes lower = byte_run('a', 'z');
+    return {
+        {"digits", digits},
+        {"hex", digits + "abcdef"},
+        {"lower", lower},
+        {"upper", upper},
+        {"letters", upper + lower},
+        {"alnum", digits + upper + lower},
+        {"base64", upper + lower + digits + "+/"},
+        {"printable", byte_run(0x21, 0x7e)},
+    };
 }
 
 }  // namespace
@@ -31,26 +49,20 @@ Alphabet::Alphabet(ByteView symbols) : symbols_(std::make_shared<const Bytes>(sy
 }
 
 Alphabet Alphabet::named(std::string_view name) {
-    const Bytes digits = byte_run('0', '9');
-    const Bytes upper = byte_run('A', 'Z');
-    const Bytes lower = byte_run('a', 'z');
-    const std::pair<std::string_view, Bytes> known[] = {
-        {"digits", digits},
-        {"hex", digits + "abcdef"},
-        {"lower", lower},
-        {"upper", upper},
-        {"letters", upper + lower},
-        {"alnum", digits + upper + lower},
-        {"base64", upper + lower + digits + "+/"},
-        {"printable", byte_run(0x21, 0x7e)},
-    };
-    for (const auto& [known_name, symbols] : known) {
+    for (const auto& [known_name, symbols] : named_alphabets()) {
         if (known_name == trim(name)) {
             return Alphabet(symbols);
         }
     }
-    throw InputError(quote(name) +
-                     " is not one of digits, hex, lower, upper, letters, alnum, base64, printable");
+    throw InputError(fmt::format("{} is not one of {}", quote(name), fmt::join(names(), ", ")));
+}
+
+std::vector<std::string> Alphabet::names() {
+    std::vector<std::string> names;
+    for (const auto& [name, symbols] : named_alphabets()) {
+        names.push_back(name);
+    }
+    return names;
 }
 
 Alphabet Alphabet::all_bytes() {

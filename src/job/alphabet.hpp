@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <string_view>
+#include <vector>
 
 #include "base/bytes.hpp"
 
@@ -12,8 +13,9 @@ namespace noncegrid {
 class Alphabet {
 public:
     explicit Alphabet(ByteView symbols);
-    /// digits, hex, lower, upper, letters, alnum, base64 or printable.
+    /// Throws InputError unless `name` is one of `names()`.
     static Alphabet named(std::string_view name);
+    static std::vector<std::string> names();
     static Alphabet all_bytes();
 
     std::uint32_t radix() const { return static_cast<std::uint32_t>(symbols_->size()); }

@@ -8,9 +8,6 @@
 namespace noncegrid {
 namespace {
 
-constexpr std::array<std::string_view, 8> kAlphabetNames{"digits",  "hex",   "lower",  "upper",
-                                                         "letters", "alnum", "base64", "printable"};
-
 bool spells_range(char first, char dash, char last) {
     const auto within = [&](char lowest, char highest) {
         return lowest <= first && first < last && last <= highest;
@@ -26,7 +23,7 @@ Alphabet parse_symbols(std::string_view symbols) {
             fmt::format("{} has a letter of several bytes, and a symbol is one byte; for those bytes, use {}",
                         quote(symbols), mention("chars-hex")));
     }
-    if (std::ranges::count(kAlphabetNames, symbols) > 0) {
+    if (std::ranges::count(Alphabet::names(), symbols) > 0) {
         throw InputError(fmt::format("this is the name of an alphabet, so write {}; for its letters, use {}",
                                      mention("alphabet", std::string(symbols)),
                                      mention("chars-hex", to_hex(symbols))));
@@ -54,28 +51,26 @@ Alphabet read_alphabet(const Arguments& arguments) {
 }  // namespace
 
 OptionGroup nonce_options() {
-    return {
-        "Nonce (by default a decimal counter: 0, 1, 2 and so on)",
-        {{"alphabet", takes::one_of(std::vector<std::string>(kAlphabetNames.begin(), kAlphabetNames.end())),
-          "The symbols of a nonce", "symbols"},
-         {"chars", takes::text(), "Your own symbols instead, such as 01234567 or a-z0-9", "symbols"},
-         {"chars-hex", takes::hex(), "Your own symbols as bytes in hex", "symbols"},
-         {"length",
-          takes::number().joined_by(".."),
-          "Nonces of exactly N symbols. With auto or MIN..MAX, noncegrid picks the one length that "
-          "hashes fastest",
-          "",
-          {"binary"}},
-         {"every-length",
-          takes::nothing(),
-          "With " + mention("length", "MIN..MAX") + ", try each of those lengths, shortest first",
-          "",
-          {"binary"}},
-         {"binary",
-          takes::one_of({"le32", "be32", "le64", "be64"}).without_default().called("FORM"),
-          "A little- or big-endian counter of 32 or 64 bits, as raw bytes",
-          "symbols",
-          {"length", "every-length"}}}};
+    return {"Nonce (by default a decimal counter: 0, 1, 2 and so on)",
+            {{"alphabet", takes::one_of(Alphabet::names()), "The symbols of a nonce", "symbols"},
+             {"chars", takes::text(), "Your own symbols instead, such as 01234567 or a-z0-9", "symbols"},
+             {"chars-hex", takes::hex(), "Your own symbols as bytes in hex", "symbols"},
+             {"length",
+              takes::number().joined_by(".."),
+              "Nonces of exactly N symbols. With auto or MIN..MAX, noncegrid picks the one length that "
+              "hashes fastest",
+              "",
+              {"binary"}},
+             {"every-length",
+              takes::nothing(),
+              "With " + mention("length", "MIN..MAX") + ", try each of those lengths, shortest first",
+              "",
+              {"binary"}},
+             {"binary",
+              takes::one_of({"le32", "be32", "le64", "be64"}).without_default().called("FORM"),
+              "A little- or big-endian counter of 32 or 64 bits, as raw bytes",
+              "symbols",
+              {"length", "every-length"}}}};
 }
 
 bool has_nonce_options(const Arguments& arguments) {
