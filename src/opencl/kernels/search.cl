@@ -53,7 +53,9 @@ __kernel __attribute__((reqd_work_group_size(kBlockX, kBlockY, kBlockZ))) void s
     __local uint is_aborted;
     const uint first_row = kBlockY * kBlockZ > 1 ? (uint)(get_local_id(2) * kBlockY + get_local_id(1)) : 0;
     const uint rank = first_row * kBlockX + (uint)get_local_id(0);
-    __global const uint* table = (__global const uint*)(digits + x_digits + y_digits);
+    // The sieve's table follows the digits. Mesa 22's compiler misplaces it unless the offset is in bytes.
+    __global const uint* table =
+        (__global const uint*)((__global const uchar*)digits + (x_digits + y_digits) * sizeof *digits);
     const Tail tail = {tail_rows, tail_blocks};
     const Multipliers times = {(uint)one};
     if (rank == 0) {
