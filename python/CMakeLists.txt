@@ -11,8 +11,7 @@ target_link_libraries(noncegrid_python PRIVATE noncegrid_api noncegrid_job_file 
 # Only its entry point is exported, so that it can't clash with another module's copy of a library.
 target_link_options(noncegrid_python PRIVATE $<$<NOT:$<PLATFORM_ID:Darwin>>:LINKER:--exclude-libs,ALL>)
 set_target_properties(noncegrid_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package})
-# No code here is on a hot path.
-target_compile_options(noncegrid_python PRIVATE $<$<CONFIG:Release>:-O1>)
+noncegrid_optimise(noncegrid_python lightly)
 
 if(SKBUILD)
     install(TARGETS noncegrid_python DESTINATION noncegrid)

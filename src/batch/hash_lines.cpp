@@ -162,7 +162,8 @@ private:
             }
             write_in_turn(worker, turn);
             if (worker.chunk.oversized()) {
-                Bytes().swap(worker.chunk.text);
+                worker.chunk.text.clear();
+                worker.chunk.text.shrink_to_fit();
             }
         }
     }

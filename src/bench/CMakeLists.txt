@@ -1,2 +1,1 @@
 noncegrid_library(bench noncegrid_api)
-noncegrid_optimise_lightly(noncegrid_bench)

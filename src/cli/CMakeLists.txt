@@ -4,6 +4,7 @@ find_package(spdlog REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(noncegrid_cli ${sources})
 noncegrid_configure(noncegrid_cli)
+noncegrid_compile(noncegrid_cli lightly)
 set_target_properties(noncegrid_cli PROPERTIES OUTPUT_NAME noncegrid RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_link_libraries(noncegrid_cli PRIVATE
     noncegrid_server noncegrid_experiments noncegrid_api_mining noncegrid_mining noncegrid_job_file
@@ -16,5 +17,5 @@ else()
     target_sources(noncegrid_cli PRIVATE cluster/absent.cpp)
 endif()
 
-# Each of these is the only user of a large library. None is on a hot path.
-set_source_files_properties(parser.cpp log.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O1)
+# Each of these is the only user of a large library.
+set_source_files_properties(parser.cpp log.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -10,4 +10,3 @@ if(NOT NATS_FOUND)
 endif()
 
 noncegrid_library(cluster noncegrid_engine PkgConfig::NATS OpenSSL::SSL)
-noncegrid_optimise_lightly(noncegrid_cluster)

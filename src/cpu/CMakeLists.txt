@@ -6,7 +6,7 @@ target_sources(noncegrid_cpu PRIVATE sha/kept_states.cpp sha/sweep.cpp)
 function(noncegrid_kernel file)
     target_sources(noncegrid_cpu PRIVATE ${file})
     set_source_files_properties(${file} PROPERTIES
-        SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS "-O2;-g0;-fno-sanitize=all;${ARGN}")
+        SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS "-O2;-g0;-fno-sanitize=all;${ARGN}")
 endfunction()
 
 # The rounds order their sums for a short critical path, and GCC's own order is 3% slower.
@@ -25,6 +25,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
     file(GLOB writer_sources CONFIGURE_DEPENDS woven/writer/*.cpp)
     add_executable(noncegrid_woven_writer ${writer_sources})
     noncegrid_configure(noncegrid_woven_writer)
+    noncegrid_compile(noncegrid_woven_writer lightly)
     target_link_libraries(noncegrid_woven_writer PRIVATE fmt::fmt)
     set(routines ${CMAKE_CURRENT_BINARY_DIR}/woven_routines.cpp)
     add_custom_command(OUTPUT ${routines}

@@ -1,3 +1,2 @@
 noncegrid_library(experiments noncegrid_bench noncegrid_batch)
 noncegrid_embed(noncegrid_experiments report.css)
-noncegrid_optimise_lightly(noncegrid_experiments)

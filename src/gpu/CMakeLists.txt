@@ -1,4 +1,5 @@
 noncegrid_library(gpu noncegrid_grid)
 
 # Unoptimised, as in a sanitizer build, the emulator is too slow to test.
-set_source_files_properties(emulator.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O2)
+set_source_files_properties(emulator.cpp PROPERTIES
+    SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS -O2)

@@ -3,6 +3,7 @@
 add_library(noncegrid_shared SHARED noncegrid.cpp)
 add_library(noncegrid::noncegrid ALIAS noncegrid_shared)
 noncegrid_configure(noncegrid_shared)
+noncegrid_compile(noncegrid_shared lightly)
 target_sources(noncegrid_shared PUBLIC FILE_SET HEADERS
     BASE_DIRS ${PROJECT_SOURCE_DIR}/include FILES ${PROJECT_SOURCE_DIR}/include/noncegrid/noncegrid.hpp)
 target_compile_features(noncegrid_shared PUBLIC cxx_std_20)

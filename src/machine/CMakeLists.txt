@@ -1,2 +1,1 @@
 noncegrid_library(machine noncegrid_engine noncegrid_cpu noncegrid_cuda noncegrid_opencl)
-noncegrid_optimise_lightly(noncegrid_machine)

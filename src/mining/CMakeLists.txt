@@ -6,6 +6,5 @@ file(GLOB all_sources *.cpp)
 set_target_properties(noncegrid_mining PROPERTIES UNITY_BUILD_MODE GROUP)
 set_source_files_properties(${all_sources} PROPERTIES UNITY_GROUP rules)
 set_source_files_properties(event_loop.cpp http_client.cpp line_connection.cpp PROPERTIES UNITY_GROUP network)
-noncegrid_optimise_lightly(noncegrid_mining)
 # GCC warns that ThreadSanitizer ignores Asio's fences.
 target_compile_options(noncegrid_mining PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)

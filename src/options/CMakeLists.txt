@@ -1,2 +1,1 @@
 noncegrid_library(options noncegrid_job)
-noncegrid_optimise_lightly(noncegrid_options)

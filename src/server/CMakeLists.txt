@@ -5,7 +5,6 @@ find_file(NONCEGRID_CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js N
 noncegrid_library(server noncegrid_bench noncegrid_api_mining Boost::headers)
 # Beast is slow to compile, and the page changes often, so each has a unit of its own.
 set_source_files_properties(http.cpp page.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-noncegrid_optimise_lightly(noncegrid_server)
 # GCC warns that ThreadSanitizer ignores Asio's fences.
 target_compile_options(noncegrid_server PRIVATE -Wno-overlength-strings $<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)
 

@@ -1,3 +1,2 @@
 # A target of its own, so that the C++ library needs nothing of src/mining.
 noncegrid_library(api_mining noncegrid_api noncegrid_mining)
-noncegrid_optimise_lightly(noncegrid_api_mining)

@@ -2,4 +2,3 @@
 find_package(tomlplusplus REQUIRED)
 noncegrid_library(job_file noncegrid_options)
 target_link_libraries(noncegrid_job_file PRIVATE tomlplusplus::tomlplusplus)
-noncegrid_optimise_lightly(noncegrid_job_file)
