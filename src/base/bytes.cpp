@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 
 #include "base/error.hpp"
 
@@ -52,13 +53,20 @@ bool is_unsafe_to_show(ByteView sequence) {
 
 }  // namespace
 
+constexpr std::array<std::array<char, 2>, 256> kHexPairOf = [] {
+    std::array<std::array<char, 2>, 256> pairs{};
+    for (std::size_t byte = 0; byte < pairs.size(); ++byte) {
+        pairs[byte] = {"0123456789abcdef"[byte / 16], "0123456789abcdef"[byte % 16]};
+    }
+    return pairs;
+}();
+
 std::string to_hex(ByteView bytes) {
-    constexpr std::string_view digits = "0123456789abcdef";
     std::string hex(2 * bytes.size(), '0');
-    auto next = hex.begin();
+    char* next = hex.data();
     for (const unsigned char byte : bytes) {
-        *next++ = digits[byte >> 4];
-        *next++ = digits[byte & 15];
+        std::memcpy(next, kHexPairOf[byte].data(), 2);
+        next += 2;
     }
     return hex;
 }

@@ -1,6 +1,7 @@
 // Raw bytes, their hex form, and safe ways to show them.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -14,6 +15,9 @@ using ByteView = std::string_view;
 
 /// What some editors put at the start of a UTF-8 file.
 inline constexpr ByteView kByteOrderMark = "\xef\xbb\xbf";
+
+/// Each byte's two hex digits, in lower case.
+extern const std::array<std::array<char, 2>, 256> kHexPairOf;
 
 std::string to_hex(ByteView bytes);
 

@@ -31,14 +31,6 @@ constexpr auto kNibbleOf = [] {
     return values;
 }();
 
-constexpr auto kHexPairOf = [] {
-    std::array<std::array<char, 2>, 256> pairs{};
-    for (std::size_t byte = 0; byte < pairs.size(); ++byte) {
-        pairs[byte] = {"0123456789abcdef"[byte / 16], "0123456789abcdef"[byte % 16]};
-    }
-    return pairs;
-}();
-
 /// Overwrites the start of `line` with the bytes that it spells, and returns how many there are.
 std::size_t decode_hex_line(std::span<char> line) {
     const auto nibble = [](char digit) { return kNibbleOf[static_cast<std::uint8_t>(digit)]; };
