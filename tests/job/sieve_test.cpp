@@ -141,6 +141,11 @@ TEST(Sieve, ARecordIsBeatenAsOftenAsItsChanceSays) {
     EXPECT_EQ(by_zeros.chance_to_beat(two_bytes(0)), 0);
 }
 
+TEST(Sieve, ZeroBytesAreDescribedWithAndWithoutAMinimum) {
+    EXPECT_EQ(Target::zero_bytes(2, 0, Ranking::zero_bytes).describe(), "any number of zero bytes");
+    EXPECT_EQ(Target::zero_bytes(2, 1).describe(), "at least 1 zero byte");
+}
+
 TEST(Sieve, WildcardsThatWouldTakeTooManyStatesAreRefused) {
     EXPECT_THROW(Target::patterns(32, Place::anywhere, {"a" + std::string(30, '?') + "b"}), InputError);
 }
