@@ -76,7 +76,7 @@ public:
             for (std::uint64_t rest = task.y_words; rest != 0; rest &= rest - 1, digits += kLanes) {
                 const auto word = static_cast<std::size_t>(__builtin_ctzll(rest));
                 live[word / Hash::kBlockWords][word % Hash::kBlockWords] =
-                    all(task.words[word]) + load(digits);
+                    all(task.words[word]) + Vector::load(digits);
             }
             State state = spread<State>(task.state);
             std::size_t left = task.live_blocks + task.tail_blocks;
@@ -122,10 +122,10 @@ private:
         for (std::size_t group = 0; group < task.groups; ++group, digits += has_two ? 2 * kLanes : kLanes) {
             State state = start;
             Words block = of_x;
-            block[kFirst] = block[kFirst] + load(digits);
+            block[kFirst] = block[kFirst] + Vector::load(digits);
             if constexpr (kFirst < kLastWord) {
                 static constexpr Word zeros[kLanes]{};
-                block[kFirst + 1] = block[kFirst + 1] + load(has_two ? digits + kLanes : zeros);
+                block[kFirst + 1] = block[kFirst + 1] + Vector::load(has_two ? digits + kLanes : zeros);
             }
             Hash::compress(ops, state, block);
             passed[group] = zero_lanes(mismatch(task, state, 0));
@@ -155,12 +155,6 @@ private:
     }
 
     NONCEGRID_INLINE static Vector all(WideWord word) { return Vector::all(static_cast<Word>(word)); }
-
-    NONCEGRID_INLINE static Vector load(const Word* words) {
-        Vector vector;
-        std::memcpy(&vector, words, sizeof vector);
-        return vector;
-    }
 
     template <class Vectors, class Given>
     NONCEGRID_INLINE static Vectors spread(const Given* words) {

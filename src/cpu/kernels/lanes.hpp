@@ -19,6 +19,11 @@ struct Lanes {
     Native words;
 
     [[gnu::always_inline]] static Lanes all(Word word) { return {Native{} + word}; }
+    [[gnu::always_inline]] static Lanes load(const Word* from) {
+        Native words;
+        std::memcpy(&words, from, sizeof words);
+        return {words};
+    }
     [[gnu::always_inline]] bool any_zero() const { return Isa::template any_zero<Word>(words); }
 
     [[gnu::always_inline]] Lanes operator+(Lanes other) const { return {words + other.words}; }
@@ -53,6 +58,11 @@ struct InStep {
     [[gnu::always_inline]] static InStep all(Word word) {
         return {Low::all(word), High::all(word)};
     }
+    /// A register at a time: GCC 12 takes one larger copy through the stack, in pieces that stall the loads.
+    template <class Word>
+    [[gnu::always_inline]] static InStep load(const Word* from) {
+        return {Low::load(from), High::load(from + Low::kCount)};
+    }
     [[gnu::always_inline]] bool any_zero() const { return low.any_zero() || high.any_zero(); }
 
     [[gnu::always_inline]] InStep operator+(InStep o) const { return {low + o.low, high + o.high}; }
@@ -84,9 +94,7 @@ template <class Word, class Vector, class WordOf>
     for (std::size_t lane = 0; lane < words.size(); ++lane) {
         words[lane] = static_cast<Word>(word_of(lane));
     }
-    Vector vector;
-    std::memcpy(&vector, words.data(), sizeof(vector));
-    return vector;
+    return Vector::load(words.data());
 }
 
 }  // namespace noncegrid
