@@ -54,6 +54,7 @@ std::vector<KernelSet> list_sets() {
     const std::vector<HashKind> all(all_hashes().begin(), all_hashes().end());
     std::vector<KernelSet> sets;
 #if defined(__x86_64__)
+    const bool avx2 = __builtin_cpu_supports("avx2") != 0;
     const bool avx512 = __builtin_cpu_supports("avx512f") != 0;
     const bool sha_ni = has_sha_extensions();
     sets = {
@@ -63,9 +64,8 @@ std::vector<KernelSet> list_sets() {
         {KernelSetInfo{"avx512", "512-bit vectors", avx512, all},
          {"avx512", avx512_lane_kernel, make_avx512_kernel}},
         {KernelSetInfo{"sha-ni", "the SHA extensions", sha_ni, hashes_with({Rounds::sha256, Rounds::sha1})},
-         {"sha-ni", portable_lane_kernel, make_extensions_kernel}},
-        {KernelSetInfo{"avx2", "256-bit vectors", __builtin_cpu_supports("avx2") != 0, all},
-         {"avx2", avx2_lane_kernel, make_avx2_kernel}},
+         {"sha-ni", avx2 ? avx2_lane_kernel : portable_lane_kernel, make_extensions_kernel}},
+        {KernelSetInfo{"avx2", "256-bit vectors", avx2, all}, {"avx2", avx2_lane_kernel, make_avx2_kernel}},
     };
     // `mixed` beats `avx512` only where the SHA extensions run a pair of rounds every cycle, as on Zen 4.
     // Intel's processors take three cycles.

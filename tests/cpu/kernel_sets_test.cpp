@@ -89,6 +89,18 @@ TEST(KernelSetChoice, IsTheFastestThatTheProcessorHasForEachHash) {
     EXPECT_THAT(choices_among({}), Each("portable"));
 }
 
+TEST(KernelSetChoice, GivesASieveTheWidestVectorsThatTheProcessorHas) {
+    // The lane kernel asks for as many y as fill half of its lanes.
+    const auto half_lanes = [](const std::string& set) {
+        return make_cpu_executor(set)->launch_policy(HashKind::sha256, true).split.fewest_shared_y;
+    };
+    for (const KernelSetInfo& set : kernel_sets()) {
+        if (set.usable) {
+            EXPECT_GE(half_lanes(""), half_lanes(set.name)) << set.name;
+        }
+    }
+}
+
 TEST(KernelSetChoice, MixesShaExtensionsWithAvx512OnlyOnAmdFamily25) {
     std::ifstream cpuinfo("/proc/cpuinfo");
     const std::string text{std::istreambuf_iterator<char>(cpuinfo), {}};

@@ -47,9 +47,8 @@ class LaneHasher {
     static constexpr bool kIsSmall = Hash::kStateWords <= 4;
     using Vector = std::conditional_t<
         kIsSmall, InStep<InStep<One>, std::conditional_t<Isa::kRegisters >= 32, InStep<One>, One>>, One>;
-    /// SHA comes here only with a chain that its own kernels lack, which does not repay the time to compile
-    /// that.
-    using Ops = LaneOps<Word, Vector, !std::is_base_of_v<Sha2<Word>, Hash> && !std::is_same_v<Hash, Sha1>>;
+    /// Written out, SHA-2's steps would run little faster, and take longer to compile.
+    using Ops = LaneOps<Word, Vector, !std::is_base_of_v<Sha2<Word>, Hash>>;
     using State = std::array<Vector, Hash::kStateWords>;
     using Words = std::array<Vector, Hash::kBlockWords>;
     static constexpr std::size_t kDigestWords = Hash::kDigestBytes / sizeof(Word);
